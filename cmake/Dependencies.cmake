@@ -1,0 +1,10 @@
+# bootstrap.sh installs all of these on Debian and Ubuntu.
+find_package(Threads REQUIRED)
+find_package(OpenCL REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(clblast REQUIRED IMPORTED_TARGET clblast)
+pkg_check_modules(clfft REQUIRED IMPORTED_TARGET clFFT)
+pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(cairo REQUIRED IMPORTED_TARGET cairo)
+pkg_check_modules(popt REQUIRED IMPORTED_TARGET popt)

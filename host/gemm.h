@@ -1,0 +1,33 @@
+/* Batched complex matrix products: our vector kernel in the CPU form, CLBlast in the GPU form.
+ * Matrices are dense, row-major, interleaved complex floats, stacked without gaps. */
+#pragma once
+
+#include "host/buffer.h"
+
+typedef struct clseis_gemm clseis_gemm;
+
+typedef enum clseis_gemm_kind {
+    CLSEIS_A_B,  /* C = A B;   A is rows x depth, B is depth x columns */
+    CLSEIS_A_BH, /* C = A B^H; A is rows x depth, B is columns x depth */
+    CLSEIS_AH_B, /* C = A^H B; A is depth x rows, B is depth x columns */
+} clseis_gemm_kind;
+
+typedef struct clseis_gemm_shape {
+    clseis_gemm_kind kind;
+    size_t rows, columns, depth; /* any sizes from 1 */
+    size_t batch;
+    size_t a_first, b_first, c_first; /* the first matrix of each buffer that takes part */
+    /* A promise that lets the CPU form skip work, for A B and A B^H with a square B; half_band 0 makes none.
+     * B(i, j) is zero where |i - j| > half_band. Row i of A is zero, and row i of C is not wanted, in columns
+     * farther than half_band from `diagonal` + i. Unwanted elements of C get some finite value. */
+    size_t half_band, diagonal;
+} clseis_gemm_shape;
+
+/* One serves any shapes. */
+clseis_gemm *clseis_gemm_create(clseis_queue *queue);
+
+void clseis_gemm_run(clseis_gemm *gemm, const clseis_gemm_shape *shape, const clseis_buffer *a,
+                     const clseis_buffer *b, clseis_buffer *c);
+
+/* Device memory that a product of this shape takes besides its operands, for planners. */
+size_t clseis_gemm_scratch_bytes(const clseis_device_facts *device, const clseis_gemm_shape *shape);

@@ -1,0 +1,46 @@
+/* The OpenCL objects behind the host layer's handles. Private to host/. */
+#pragma once
+
+#define CL_TARGET_OPENCL_VERSION 120
+#include "host/buffer.h"
+
+#include <CL/cl.h>
+#include <pthread.h>
+
+struct clseis_device {
+    clseis_device_facts facts;
+    cl_device_id id;
+    cl_context context;
+    json_t *tuning;       /* setting name -> integer */
+    pthread_mutex_t lock; /* guards the rest */
+    clseis_device_usage usage;
+    struct clseis_program *programs;
+};
+
+struct clseis_queue {
+    clseis_device *device;
+    cl_command_queue handle;
+    clseis_error failure;
+    struct clseis_owned *owned;
+    double clock_lead_s; /* clseis_clock_s minus the device's clock */
+};
+
+struct clseis_buffer {
+    clseis_device *device;
+    cl_mem handle;
+    size_t bytes;
+    void *mapped;
+};
+
+static inline bool clseis_queue_works(const clseis_queue *queue)
+{
+    return queue->failure.status == CLSEIS_OK;
+}
+
+/* Fails the queue unless `code` is CL_SUCCESS, and says whether it still works. `doing` is "copying a
+ * buffer". */
+bool clseis_queue_check(clseis_queue *queue, cl_int code, const char *doing);
+
+/* Turns an OpenCL code into an error that names the device. */
+clseis_status clseis_device_check(const clseis_device *device, cl_int code, const char *doing,
+                                  clseis_error *error);

@@ -1,0 +1,9 @@
+/* The files of cl/, embedded by the build. */
+#pragma once
+
+typedef struct clseis_kernel_source {
+    const char *name; /* path under cl/; null ends the table */
+    const char *text;
+} clseis_kernel_source;
+
+extern const clseis_kernel_source clseis_kernel_sources[];

@@ -1,0 +1,52 @@
+/* Option tables. One row declares an option everywhere: its flag, help, manual page, Python keyword,
+ * validation, parameter file, report and checkpoint fingerprint all come from it. */
+#pragma once
+
+#include "base/error.h"
+
+#include <stdbool.h>
+
+/* Each type, the C type of its field, and the field's value while the option is unset. */
+typedef enum clseis_option_type {
+    CLSEIS_SWITCH,      /* bool, false */
+    CLSEIS_COUNT,       /* size_t, 0 */
+    CLSEIS_REAL,        /* double, NAN */
+    CLSEIS_REALS,       /* clseis_reals, none: "12.5,25" */
+    CLSEIS_RANGE,       /* clseis_range, count 0: "FIRST:LAST:STEP", or "FIRST:LAST" with step 0 */
+    CLSEIS_BYTES,       /* size_t, 0: "64M", "1.5G" */
+    CLSEIS_CHOICE,      /* int or enum: the index in `choices`, -1 */
+    CLSEIS_TEXT,        /* const char *, null */
+    CLSEIS_INPUT_FILE,  /* const char *, null; no output may replace it. May also hold a plain number. */
+    CLSEIS_OUTPUT_FILE, /* const char *, null; opened aside before the run, named after it */
+} clseis_option_type;
+
+enum { CLSEIS_MAX_REALS = 64 };
+
+typedef struct clseis_reals {
+    size_t count;
+    double values[CLSEIS_MAX_REALS];
+} clseis_reals;
+
+typedef struct clseis_range {
+    size_t count; /* of first, first + step, ... up to last; 2 without a step */
+    double first, last, step;
+} clseis_range;
+
+/* A table ends with a row whose name is null. */
+typedef struct clseis_option {
+    const char *name; /* the flag without its dashes */
+    char letter;      /* a one-letter flag, or 0 */
+    clseis_option_type type;
+    size_t offset;               /* of the field in the table's struct */
+    const char *argument;        /* stands for the value in the help, and gives its unit: "SECONDS", "X,Y" */
+    const char *initial;         /* the default as a user would type it; null leaves the option unset */
+    const char *unset_means;     /* for the help of an option without a default: "from the data" */
+    double min, max;             /* inclusive limits of every number; both 0 means any finite number */
+    size_t min_count, max_count; /* CLSEIS_REALS: how many numbers */
+    bool needs_step;             /* CLSEIS_RANGE: takes FIRST:LAST:STEP, not FIRST:LAST */
+    const char *const *choices;  /* CLSEIS_CHOICE: ends with null */
+    bool required;
+    bool same_result;    /* changes how the job runs but not its answer, so a checkpoint ignores it */
+    const char *section; /* starts a heading in the help: "Image grid" */
+    const char *help;    /* one sentence, capitalised, no final full stop */
+} clseis_option;

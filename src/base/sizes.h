@@ -1,0 +1,44 @@
+/* Arithmetic on counts and byte sizes. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define CLSEIS_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+/* a b, or SIZE_MAX on overflow: a size that no allocation or limit accepts. */
+static inline size_t clseis_product(size_t a, size_t b)
+{
+    size_t product = 0;
+    return __builtin_mul_overflow(a, b, &product) ? SIZE_MAX : product;
+}
+
+static inline size_t clseis_divide_up(size_t count, size_t step)
+{
+    return count / step + (count % step != 0);
+}
+
+static inline size_t clseis_round_up(size_t count, size_t step)
+{
+    return clseis_product(clseis_divide_up(count, step), step);
+}
+
+static inline size_t clseis_min(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline size_t clseis_max(size_t a, size_t b)
+{
+    return a > b ? a : b;
+}
+
+typedef struct clseis_size_text {
+    char text[24];
+} clseis_size_text;
+
+/* A byte count as --memory takes it, rounded up: "640K", "1.5G". Use as clseis_size_in_words(n).text. */
+clseis_size_text clseis_size_in_words(size_t bytes);
+
+/* The machine's physical memory. */
+size_t clseis_host_memory_bytes(void);

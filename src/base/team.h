@@ -1,0 +1,41 @@
+/* The processes that share a job: one by default, the ranks of a cluster otherwise.
+ *
+ * Only the thread that runs the job may call these. Collective calls must be made in the same order on every
+ * rank. A rank that fails simply returns its error: the others' next collective call then fails with that
+ * same error, and they return it in turn, so nobody hangs. */
+#pragma once
+
+#include "base/error.h"
+
+#include <stdbool.h>
+
+typedef struct clseis_team {
+    size_t rank, rank_count;
+    size_t node_rank, node_rank_count;
+    clseis_cluster cluster; /* unused when rank_count is 1 */
+    int64_t counter;        /* the shared counter of a team of one */
+    bool failed;            /* the ranks have agreed on a failure, and meet no more */
+    size_t bytes_sent;      /* given to collective calls by this rank */
+} clseis_team;
+
+#define CLSEIS_TEAM_OF_ONE ((clseis_team){ .rank_count = 1, .node_rank_count = 1 })
+
+/* Collective. Every rank gets the sum. */
+clseis_status clseis_team_sum_floats(clseis_team *team, float *values, size_t count, clseis_error *error);
+clseis_status clseis_team_sum_doubles(clseis_team *team, double *values, size_t count, clseis_error *error);
+
+/* Collective. Every rank gets the bytes of `from_rank`. */
+clseis_status clseis_team_broadcast(clseis_team *team, void *bytes, size_t count, size_t from_rank,
+                                    clseis_error *error);
+
+/* Collective. Sets *flag on every rank if it is set on any. */
+clseis_status clseis_team_any(clseis_team *team, bool *flag, clseis_error *error);
+
+/* Collective. Sets the counter that the ranks share. */
+clseis_status clseis_team_set_counter(clseis_team *team, int64_t value, clseis_error *error);
+
+/* Not collective. Adds to the shared counter and returns its old value. */
+int64_t clseis_team_fetch_add(clseis_team *team, int64_t amount);
+
+/* The last call of a job on every rank. Returns the failure of the lowest rank that failed, on all ranks. */
+clseis_status clseis_team_conclude(clseis_team *team, clseis_status status, clseis_error *error);

@@ -1,0 +1,45 @@
+/* A job's state on disk: versioned, checksummed, and replaced only whole. It comes from
+ * clseis_task_open_checkpoint, and records no device or rank, so that a job may resume on other hardware.
+ *
+ * It has two parts. Finished results (image tiles, panels of a line) are kept once, in order, and replayed in
+ * that order by a resumed job. Work in progress is a set of named sections, replaced by every save.
+ *
+ * Every function accepts a null checkpoint, which never resumes, is never due and keeps nothing. */
+#pragma once
+
+#include "base/error.h"
+
+#include <stdbool.h>
+
+typedef struct clseis_checkpoint clseis_checkpoint;
+
+typedef struct clseis_section {
+    const char *name;
+    const void *data;
+    size_t bytes;
+} clseis_section;
+
+/* Whether an earlier run left state to resume from. */
+bool clseis_checkpoint_resumes(const clseis_checkpoint *checkpoint);
+
+/* Size of a section that the earlier run saved; 0 if there is none of that name. */
+size_t clseis_checkpoint_section_bytes(const clseis_checkpoint *checkpoint, const char *name);
+
+/* Reads part of such a section. */
+clseis_status clseis_checkpoint_load(clseis_checkpoint *checkpoint, const char *name, size_t offset,
+                                     void *data, size_t bytes, clseis_error *error);
+
+/* Reads the next bytes of the earlier run's finished results. They stay kept. */
+clseis_status clseis_checkpoint_replay(clseis_checkpoint *checkpoint, void *data, size_t bytes,
+                                       clseis_error *error);
+
+/* Appends to the finished results. They last from the next save on. */
+clseis_status clseis_checkpoint_keep(clseis_checkpoint *checkpoint, const void *data, size_t bytes,
+                                     clseis_error *error);
+
+/* Whether --checkpoint-every has passed since the last save. */
+bool clseis_checkpoint_is_due(const clseis_checkpoint *checkpoint);
+
+/* On ranks other than 0, keep and save do nothing. */
+clseis_status clseis_checkpoint_save(clseis_checkpoint *checkpoint, const clseis_section *sections,
+                                     size_t count, clseis_error *error);

@@ -1,0 +1,54 @@
+/* Traces from SEG-Y or SU files, a pipe or the caller's memory, as one survey. */
+#pragma once
+
+#include "base/monitor.h"
+#include "io/trace.h"
+
+typedef struct clseis_source clseis_source;
+
+typedef enum clseis_access {
+    /* Read once, in order, in constant memory. The interval and a pipe's trace count may be unknown. */
+    CLSEIS_STREAMED,
+    /* Read in any order, by any number of threads at once. A pipe is first saved to a temporary file.
+     * Input without traces or without an interval is refused. */
+    CLSEIS_RANDOM,
+} clseis_access;
+
+/* Opens files, or "-", on their own with default reading options: a velocity volume, a panel of a plot.
+ * A job's main input comes from clseis_task_open_input instead. */
+clseis_status clseis_source_open_path(const char *path, clseis_access access, clseis_monitor *monitor,
+                                      clseis_source **source, clseis_error *error);
+void clseis_source_destroy(clseis_source **source);
+
+const clseis_layout *clseis_source_layout(const clseis_source *source);
+
+/* Counts dead traces too. SIZE_MAX for a streamed pipe. */
+size_t clseis_source_trace_count(const clseis_source *source);
+
+/* CLSEIS_RANDOM: reads exactly traces [first, first + count). `samples` is [count][sample_count], or null for
+ * the headers alone. A live trace's samples are finite: others are refused here, by name. */
+clseis_status clseis_source_read(clseis_source *source, size_t first, size_t count, clseis_header *headers,
+                                 float *samples, clseis_error *error);
+
+/* Either access: reads the next traces, up to `capacity`. *count is 0 at the end. */
+clseis_status clseis_source_next(clseis_source *source, size_t capacity, clseis_header *headers,
+                                 float *samples, size_t *count, clseis_error *error);
+
+typedef struct clseis_trace_name {
+    char text[512];
+} clseis_trace_name;
+
+/* For messages: "shots.sgy, trace 17", counted from 1 within its own file. */
+clseis_trace_name clseis_source_trace_name(const clseis_source *source, size_t index);
+
+/* For messages: the first file's name, "standard input" or "the traces in memory". */
+const char *clseis_source_name(const clseis_source *source);
+
+/* Finds a header word by its Seismic Unix name ("fldr", "ep", "offset") or as "BYTE:TYPE" ("189:i4"). */
+typedef struct clseis_word {
+    unsigned offset; /* in the header, from 0 */
+    int type;
+} clseis_word;
+
+clseis_status clseis_word_find(const char *name, clseis_word *word, clseis_error *error);
+double clseis_word_value(clseis_word word, const clseis_header *header);
