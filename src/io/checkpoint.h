@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 
+#include <jansson.h>
 #include <stdbool.h>
 
 typedef struct clseis_checkpoint clseis_checkpoint;
@@ -18,6 +19,26 @@ typedef struct clseis_section {
     const void *data;
     size_t bytes;
 } clseis_section;
+
+typedef struct clseis_checkpoint_setup {
+    const char *path;
+    /* A flat object of all that settles the result. Its keys name things as a refusal should, such as
+     * "the command", "--aperture" or "the content of input 1"; its values are any JSON. */
+    const json_t *fingerprint;
+    double every_s;
+    bool read_only; /* on ranks other than 0, which must have loaded their sections before rank 0 saves */
+} clseis_checkpoint_setup;
+
+/* Checks an existing file in full, and refuses one that is damaged, of another version, or whose fingerprint
+ * differs. Without one, checks that it can be written; the file appears at the first save. */
+clseis_status clseis_checkpoint_open(const clseis_checkpoint_setup *setup, clseis_checkpoint **checkpoint,
+                                     clseis_error *error);
+
+/* Leaves the file as it was last saved. */
+void clseis_checkpoint_destroy(clseis_checkpoint **checkpoint);
+
+/* Deletes the file, once the job's outputs have their names. Does nothing if it is read-only. */
+void clseis_checkpoint_remove(clseis_checkpoint *checkpoint);
 
 /* Whether an earlier run left state to resume from. */
 bool clseis_checkpoint_resumes(const clseis_checkpoint *checkpoint);

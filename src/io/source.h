@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/monitor.h"
+#include "io/reading.h"
 #include "io/trace.h"
 
 typedef struct clseis_source clseis_source;
@@ -14,7 +15,17 @@ typedef enum clseis_access {
     CLSEIS_RANDOM,
 } clseis_access;
 
-/* Opens files, or "-", on their own with default reading options: a velocity volume, a panel of a plot.
+/* Opens files, or "-", as one survey. The source keeps the monitor, and warns through it only while it opens
+ * and in clseis_source_next and clseis_source_conclude. */
+clseis_status clseis_source_open(const char *const *paths, size_t path_count, const clseis_reading *reading,
+                                 clseis_access access, clseis_monitor *monitor, clseis_source **source,
+                                 clseis_error *error);
+
+/* The same for the caller's arrays, which are borrowed until the source is destroyed. */
+clseis_status clseis_source_open_memory(const clseis_traces *traces, const clseis_reading *reading,
+                                        clseis_monitor *monitor, clseis_source **source, clseis_error *error);
+
+/* Opens a file, or "-", on its own with default reading options: a velocity volume, a panel of a plot.
  * A job's main input comes from clseis_task_open_input instead. */
 clseis_status clseis_source_open_path(const char *path, clseis_access access, clseis_monitor *monitor,
                                       clseis_source **source, clseis_error *error);
@@ -33,6 +44,13 @@ clseis_status clseis_source_read(clseis_source *source, size_t first, size_t cou
 /* Either access: reads the next traces, up to `capacity`. *count is 0 at the end. */
 clseis_status clseis_source_next(clseis_source *source, size_t capacity, clseis_header *headers,
                                  float *samples, size_t *count, clseis_error *error);
+
+/* Warns of what reading has passed over, such as skipped traces. Call it once, when the job has read all. */
+void clseis_source_conclude(clseis_source *source);
+
+/* A new JSON array with an object {"path", "bytes", "hash"} for each input. The first call reads all the
+ * input once more. A streamed pipe has a null hash. */
+clseis_status clseis_source_identify(clseis_source *source, json_t **inputs, clseis_error *error);
 
 typedef struct clseis_trace_name {
     char text[512];

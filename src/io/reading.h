@@ -1,0 +1,35 @@
+/* The user's corrections to what trace files say of themselves. */
+#pragma once
+
+#include "base/options.h"
+
+#include <math.h>
+
+/* Choices are -1 while unset, and numbers NAN: start from CLSEIS_READING_DEFAULTS or from the table. */
+typedef struct clseis_reading {
+    int file_type;     /* clseis_file_type */
+    int byte_order;    /* clseis_byte_order */
+    int sample_format; /* clseis_number_type */
+    size_t sample_count;
+    double dt_s;
+    double start_s;
+    const char *header_words;
+    double coordinate_scale;
+    const char *geometry_path;
+    double cdp_spacing;
+    int unit; /* 0 metres, 1 feet */
+    bool whole_traces;
+    bool skip_bad_traces;
+} clseis_reading;
+
+#define CLSEIS_READING_DEFAULTS                 \
+    ((clseis_reading){ .file_type = -1,         \
+                       .byte_order = -1,        \
+                       .sample_format = -1,     \
+                       .dt_s = NAN,             \
+                       .start_s = NAN,          \
+                       .coordinate_scale = NAN, \
+                       .cdp_spacing = NAN,      \
+                       .unit = -1 })
+
+extern const clseis_option clseis_reading_options[];
