@@ -1,0 +1,3 @@
+#include "io/picks.h"
+
+const char *const clseis_time_unit_names[] = { "auto", "s", "ms", NULL };

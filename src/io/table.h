@@ -1,0 +1,31 @@
+/* Tables of numbers in text files, as people and spreadsheets save them: parted by spaces, tabs, commas,
+ * semicolons or bars; with decimal points or commas, quotes, comments, blank rows, and titles above an
+ * optional header. The caller's locale plays no part. */
+#pragma once
+
+#include "base/error.h"
+
+#include <stdbool.h>
+
+typedef struct clseis_table clseis_table;
+
+/* Refuses a file without a row of numbers. `path` is borrowed for the table's life. */
+clseis_status clseis_table_read(const char *path, clseis_table **table, clseis_error *error);
+void clseis_table_destroy(clseis_table **table);
+
+size_t clseis_table_row_count(const clseis_table *table);
+size_t clseis_table_column_count(const clseis_table *table);
+
+/* A column's heading as written, or null if the table has no header. */
+const char *clseis_table_heading(const clseis_table *table, size_t column);
+
+/* The first column whose heading is one of `names`, such as "sx source_x", or SIZE_MAX. Case, punctuation and
+ * a unit after the name make no difference: "Source X (m)" is "source_x". */
+size_t clseis_table_find(const clseis_table *table, const char *names);
+
+/* A cell's finite number. An empty cell or other text is refused with its file, line and value. */
+clseis_status clseis_table_number(const clseis_table *table, size_t row, size_t column, double *number,
+                                  clseis_error *error);
+
+/* For messages: the line of the file that holds a row, counted from 1. */
+size_t clseis_table_line(const clseis_table *table, size_t row);
