@@ -50,3 +50,28 @@ typedef struct clseis_option {
     const char *section; /* starts a heading in the help: "Image grid" */
     const char *help;    /* one sentence, capitalised, no final full stop */
 } clseis_option;
+
+/* Below, `values` is the struct that the table fills. */
+
+/* Gives every field its default, or its unset value. */
+void clseis_options_reset(const clseis_option *table, void *values);
+
+/* Null if the table has no such row. */
+const clseis_option *clseis_option_find(const clseis_option *table, const char *name);
+
+/* Checks `text` and stores its value. A text field borrows `text`. A refusal leaves the field as it was. */
+clseis_status clseis_option_parse(const clseis_option *option, const char *text, void *values,
+                                  clseis_error *error);
+
+/* The field of a CLSEIS_TEXT, CLSEIS_INPUT_FILE or CLSEIS_OUTPUT_FILE row. */
+static inline const char *clseis_option_text(const clseis_option *option, const void *values)
+{
+    return *(const char *const *)((const char *)values + option->offset);
+}
+
+typedef struct clseis_option_words {
+    char text[256];
+} clseis_option_words;
+
+/* For help and refusals: "a number from 0 to 90". */
+clseis_option_words clseis_option_accepts(const clseis_option *option);

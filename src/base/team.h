@@ -14,7 +14,7 @@ typedef struct clseis_team {
     size_t node_rank, node_rank_count;
     clseis_cluster cluster; /* unused when rank_count is 1 */
     int64_t counter;        /* the shared counter of a team of one */
-    bool failed;            /* the ranks have agreed on a failure, and meet no more */
+    clseis_error failure;   /* once the ranks have agreed on one, they meet no more */
     size_t bytes_sent;      /* given to collective calls by this rank */
 } clseis_team;
 
@@ -34,7 +34,8 @@ clseis_status clseis_team_any(clseis_team *team, bool *flag, clseis_error *error
 /* Collective. Sets the counter that the ranks share. */
 clseis_status clseis_team_set_counter(clseis_team *team, int64_t value, clseis_error *error);
 
-/* Not collective. Adds to the shared counter and returns its old value. */
+/* Not collective. Adds to the shared counter and returns its old value, which is huge once a rank has failed.
+ */
 int64_t clseis_team_fetch_add(clseis_team *team, int64_t amount);
 
 /* The last call of a job on every rank. Returns the failure of the lowest rank that failed, on all ranks. */

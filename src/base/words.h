@@ -1,0 +1,16 @@
+/* Reading what users type, and helping when they mistype it. */
+#pragma once
+
+#include <stddef.h>
+
+/* strtod with a decimal point, whatever the caller's locale. */
+double clseis_number_read(const char *text, char **end);
+
+/* Finds the known name that a mistyped one most likely means. Set `typed`, then offer each known name. */
+typedef struct clseis_guess {
+    const char *typed;
+    size_t distance;
+    char hint[80]; /* "; did you mean --aperture?", or empty while no name is close */
+} clseis_guess;
+
+void clseis_guess_offer(clseis_guess *guess, const char *prefix, const char *name);
