@@ -1,5 +1,8 @@
 /* Per-device settings that `clseis tune` stores and later runs find. None changes an answer beyond rounding.
- */
+ *
+ * They are whole numbers, kept for each device, driver and kernel form in
+ * $XDG_CONFIG_HOME/clseis/tuning.json. As text they read "pstm.batch=200,lanes=8"; the variable CLSEIS_TUNING
+ * holds such text for every device. */
 #pragma once
 
 #include "host/device.h"
@@ -7,3 +10,17 @@
 /* The device's setting `name`, such as "pstm.batch", or `untuned`. A value outside [min, max] is ignored. */
 size_t clseis_tuning_get(const clseis_device *device, const char *name, size_t untuned, size_t min,
                          size_t max);
+
+/* Gives a device that is being opened its stored settings, then those of the environment. Its names and form
+ * must be known. What is missing or damaged counts as untuned. */
+void clseis_tuning_load(clseis_device *device);
+
+/* Lays `settings` over those of a device that has no queue yet, without storing them. The word "none" among
+ * them drops all earlier ones. Null text changes nothing. */
+clseis_status clseis_tuning_try(clseis_device *device, const char *settings, clseis_error *error);
+
+enum { CLSEIS_TUNING_PATH_BYTES = 4096 };
+
+/* Replaces what is stored for this device, and says in which file. */
+clseis_status clseis_tuning_store(const clseis_device_facts *device, const char *settings,
+                                  char path[CLSEIS_TUNING_PATH_BYTES], clseis_error *error);
