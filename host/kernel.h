@@ -12,8 +12,9 @@ typedef struct clseis_kernel clseis_kernel;
 clseis_kernel *clseis_kernel_create(clseis_queue *queue, const char *file, const char *name,
                                     const char *defines);
 
-/* Work-items along up to three axes, and the size of a work-group; an axis left 0 is 1.
- * `items` is rounded up to whole groups, so kernels guard their edges. No items is no launch. */
+/* Work-items along up to three axes, and the size of a work-group; a later axis left 0 is 1.
+ * `items` is rounded up to whole groups, so kernels guard their edges. No items on the first axis is no
+ * launch. */
 typedef struct clseis_launch_shape {
     size_t items[3];
     size_t group[3];

@@ -22,7 +22,6 @@ struct clseis_queue {
     cl_command_queue handle;
     clseis_error failure;
     struct clseis_owned *owned;
-    double clock_lead_s; /* clseis_clock_s minus the device's clock */
 };
 
 struct clseis_buffer {
@@ -43,4 +42,13 @@ bool clseis_queue_check(clseis_queue *queue, cl_int code, const char *doing);
 
 /* Turns an OpenCL code into an error that names the device. */
 clseis_status clseis_device_check(const clseis_device *device, cl_int code, const char *doing,
+                                  clseis_error *error);
+
+/* The built program for a file of cl/ and its -D flags. The device keeps it until it is closed. */
+clseis_status clseis_program_get(clseis_device *device, const char *file, const char *defines,
+                                 cl_program *program, clseis_error *error);
+void clseis_programs_release(clseis_device *device);
+
+/* clseis_device_list, with the handles. The arrays hold CLSEIS_MAX_DEVICES. */
+clseis_status clseis_devices_find(clseis_device_facts *facts, cl_device_id *ids, size_t *count,
                                   clseis_error *error);

@@ -7,3 +7,7 @@ typedef struct clseis_kernel_source {
 } clseis_kernel_source;
 
 extern const clseis_kernel_source clseis_kernel_sources[];
+
+/* The text of a file with its `#include "path"` lines replaced, each file once; the caller frees it.
+ * Null if there is no such file, or no memory. */
+char *clseis_kernel_text(const char *file);

@@ -1,0 +1,142 @@
+/* Finds the devices of every platform, and what each can do. */
+#include "base/sizes.h"
+#include "host/opencl.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Who made a device and which platform offers it: what tells the same hardware under two runtimes. */
+typedef struct origin {
+    cl_uint vendor;
+    cl_platform_id platform;
+} origin;
+
+#define ASK(id, property, value) clGetDeviceInfo(id, property, sizeof(value), &(value), NULL)
+
+static void ask_names(cl_platform_id platform, cl_device_id id, clseis_device_facts *facts)
+{
+    char name[1024] = "", runtime[1024] = "", driver[1024] = "";
+    ASK(id, CL_DEVICE_NAME, name);
+    ASK(id, CL_DRIVER_VERSION, driver);
+    clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof runtime, runtime, NULL);
+    snprintf(facts->name, sizeof facts->name, "%s", name + strspn(name, " "));
+    snprintf(facts->platform, sizeof facts->platform, "%s", runtime);
+    snprintf(facts->driver, sizeof facts->driver, "%s", driver);
+}
+
+static clseis_device_facts ask_facts(cl_platform_id platform, cl_device_id id)
+{
+    cl_device_type type = 0;
+    cl_uint units = 1, width = 1;
+    cl_ulong memory_bytes = 0, buffer_bytes = 0, local_bytes = 0;
+    cl_bool unified = CL_FALSE;
+    size_t group_size = 1;
+    ASK(id, CL_DEVICE_TYPE, type);
+    ASK(id, CL_DEVICE_MAX_COMPUTE_UNITS, units);
+    ASK(id, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, width);
+    ASK(id, CL_DEVICE_GLOBAL_MEM_SIZE, memory_bytes);
+    ASK(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE, buffer_bytes);
+    ASK(id, CL_DEVICE_LOCAL_MEM_SIZE, local_bytes);
+    ASK(id, CL_DEVICE_HOST_UNIFIED_MEMORY, unified);
+    ASK(id, CL_DEVICE_MAX_WORK_GROUP_SIZE, group_size);
+
+    const clseis_device_kind kind = type & CL_DEVICE_TYPE_CPU   ? CLSEIS_CPU
+                                    : type & CL_DEVICE_TYPE_GPU ? CLSEIS_GPU
+                                                                : CLSEIS_ACCELERATOR;
+    clseis_device_facts facts = {
+        .kind = kind,
+        .form = kind == CLSEIS_GPU ? CLSEIS_FORM_GPU : CLSEIS_FORM_CPU,
+        .compute_units = units,
+        .lanes = width >= 16  ? 16
+                 : width >= 8 ? 8
+                              : 4,
+        .max_group_size = group_size,
+        .local_bytes = local_bytes,
+        .memory_bytes = memory_bytes - memory_bytes / 10, /* the driver and the display need the rest */
+        .shares_host_memory = unified || kind == CLSEIS_CPU,
+    };
+    facts.max_buffer_bytes = clseis_min(buffer_bytes, facts.memory_bytes);
+    ask_names(platform, id, &facts);
+    return facts;
+}
+
+/* The best set is every GPU and accelerator, each vendor's from its first platform. Without any it is the
+ * first CPU device: a second one would be the same cores again, and beside a GPU the cores are busy feeding
+ * it. */
+static void mark_defaults(clseis_device_facts *facts, const origin *origins, size_t count)
+{
+    bool accelerated = false;
+    for (size_t i = 0; i < count; i++) {
+        facts[i].is_default = facts[i].kind != CLSEIS_CPU;
+        for (size_t j = 0; j < i; j++)
+            if (facts[j].is_default && origins[j].vendor == origins[i].vendor &&
+                origins[j].platform != origins[i].platform)
+                facts[i].is_default = false;
+        accelerated |= facts[i].is_default;
+    }
+    facts[0].is_default |= !accelerated;
+}
+
+clseis_status clseis_devices_find(clseis_device_facts *facts, cl_device_id *ids, size_t *count,
+                                  clseis_error *error)
+{
+    cl_platform_id platforms[CLSEIS_MAX_DEVICES];
+    origin origins[CLSEIS_MAX_DEVICES] = { 0 };
+    cl_uint platform_count = 0;
+    if (clGetPlatformIDs(CLSEIS_MAX_DEVICES, platforms, &platform_count) != CL_SUCCESS)
+        platform_count = 0;
+
+    *count = 0;
+    for (size_t p = 0; p < clseis_min(platform_count, CLSEIS_MAX_DEVICES); p++) {
+        const cl_uint room = (cl_uint)(CLSEIS_MAX_DEVICES - *count);
+        cl_uint found = 0;
+        if (clGetDeviceIDs(platforms[p], CL_DEVICE_TYPE_ALL, room, ids + *count, &found) != CL_SUCCESS)
+            continue; /* a runtime installed without its hardware */
+        for (const size_t end = *count + clseis_min(found, room); *count < end; ++*count) {
+            facts[*count] = ask_facts(platforms[p], ids[*count]);
+            facts[*count].number = *count;
+            origins[*count].platform = platforms[p];
+            ASK(ids[*count], CL_DEVICE_VENDOR_ID, origins[*count].vendor);
+        }
+    }
+    if (*count == 0)
+        return clseis_fail(error, CLSEIS_NO_DEVICE,
+                           "no OpenCL device was found; install your GPU's OpenCL driver or, to run on the "
+                           "CPU, PoCL (Debian and Ubuntu: sudo apt install pocl-opencl-icd)");
+    mark_defaults(facts, origins, *count);
+    return CLSEIS_OK;
+}
+
+clseis_status clseis_device_list(clseis_device_facts **facts, size_t *count, clseis_error *error)
+{
+    cl_device_id ids[CLSEIS_MAX_DEVICES];
+    *count = 0;
+    *facts = calloc(CLSEIS_MAX_DEVICES, sizeof **facts);
+    if (!*facts)
+        return clseis_fail_memory(error, "the device list");
+    const clseis_status status = clseis_devices_find(*facts, ids, count, error);
+    if (status != CLSEIS_OK) {
+        free(*facts);
+        *facts = NULL;
+    }
+    return status;
+}
+
+json_t *clseis_device_describe(const clseis_device_facts *facts)
+{
+    static const char *const kinds[] = { "cpu", "gpu", "accelerator" };
+    // clang-format off
+    return json_pack("{sI ss ss ss ss ss sI sI sI sI sb}",
+                     "number", (json_int_t)facts->number,
+                     "name", facts->name,
+                     "platform", facts->platform,
+                     "driver", facts->driver,
+                     "type", kinds[facts->kind],
+                     "kernels", facts->form == CLSEIS_FORM_GPU ? "gpu" : "cpu",
+                     "compute_units", (json_int_t)facts->compute_units,
+                     "lanes", (json_int_t)facts->lanes,
+                     "memory_bytes", (json_int_t)facts->memory_bytes,
+                     "max_buffer_bytes", (json_int_t)facts->max_buffer_bytes,
+                     "default", facts->is_default);
+    // clang-format on
+}

@@ -1,0 +1,68 @@
+#include "host/kernel.h"
+
+#include "host/opencl.h"
+
+struct clseis_kernel {
+    cl_kernel handle;
+    char doing[96]; /* for messages */
+};
+
+static void release_kernel(void *object)
+{
+    const clseis_kernel *kernel = object;
+    if (kernel->handle)
+        clReleaseKernel(kernel->handle);
+}
+
+clseis_kernel *clseis_kernel_create(clseis_queue *queue, const char *file, const char *name,
+                                    const char *defines)
+{
+    clseis_kernel *kernel = clseis_queue_allocate(queue, sizeof *kernel, release_kernel);
+    cl_program program = NULL;
+    if (!kernel || clseis_program_get(queue->device, file, defines ? defines : "", &program,
+                                      &queue->failure) != CLSEIS_OK)
+        return NULL;
+    cl_int code = CL_SUCCESS;
+    snprintf(kernel->doing, sizeof kernel->doing, "running the kernel %s", name);
+    kernel->handle = clCreateKernel(program, name, &code);
+    return clseis_queue_check(queue, code, kernel->doing) ? kernel : NULL;
+}
+
+static cl_int set_argument(cl_kernel kernel, cl_uint index, const clseis_argument *argument)
+{
+    switch (argument->type) {
+    case CLSEIS_ARG_BUFFER:
+        return clSetKernelArg(kernel, index, sizeof(cl_mem),
+                              argument->buffer ? &argument->buffer->handle : &(cl_mem){ NULL });
+    case CLSEIS_ARG_UINT:
+        if (argument->count > CL_UINT_MAX)
+            return CL_INVALID_ARG_VALUE;
+        return clSetKernelArg(kernel, index, sizeof(cl_uint), &(cl_uint){ (cl_uint)argument->count });
+    case CLSEIS_ARG_INT:
+        return clSetKernelArg(kernel, index, sizeof(cl_int), &argument->integer);
+    case CLSEIS_ARG_FLOAT:
+        return clSetKernelArg(kernel, index, sizeof(cl_float), &argument->real);
+    case CLSEIS_ARG_STRUCT:
+        return clSetKernelArg(kernel, index, argument->record.bytes, argument->record.data);
+    }
+    return CL_INVALID_ARG_VALUE;
+}
+
+void clseis_kernel_launch(clseis_queue *queue, clseis_kernel *kernel, clseis_launch_shape shape,
+                          const clseis_argument *arguments, size_t count)
+{
+    if (!clseis_queue_check(queue, kernel ? CL_SUCCESS : CL_INVALID_KERNEL, "running a kernel") ||
+        !shape.items[0])
+        return;
+    for (size_t axis = 0; axis < 3; axis++) {
+        shape.group[axis] = clseis_max(shape.group[axis], 1);
+        shape.items[axis] = clseis_round_up(clseis_max(shape.items[axis], 1), shape.group[axis]);
+    }
+    cl_int code = CL_SUCCESS;
+    for (cl_uint i = 0; i < count && code == CL_SUCCESS; i++)
+        code = set_argument(kernel->handle, i, &arguments[i]);
+    if (code == CL_SUCCESS)
+        code = clEnqueueNDRangeKernel(queue->handle, kernel->handle, 3, NULL, shape.items, shape.group, 0,
+                                      NULL, NULL);
+    clseis_queue_check(queue, code, kernel->doing);
+}
