@@ -1,4 +1,5 @@
 /* Batched complex matrix products: our vector kernel in the CPU form, CLBlast in the GPU form.
+ * The setting gemm.library=0 gives the GPU form a kernel of ours instead, and 1 gives the CPU form CLBlast.
  * Matrices are dense, row-major, interleaved complex floats, stacked without gaps. */
 #pragma once
 
@@ -17,7 +18,7 @@ typedef struct clseis_gemm_shape {
     size_t rows, columns, depth; /* any sizes from 1 */
     size_t batch;
     size_t a_first, b_first, c_first; /* the first matrix of each buffer that takes part */
-    /* A promise that lets the CPU form skip work, for A B and A B^H with a square B; half_band 0 makes none.
+    /* A promise that lets our kernels skip work, for A B and A B^H with a square B; half_band 0 makes none.
      * B(i, j) is zero where |i - j| > half_band. Row i of A is zero, and row i of C is not wanted, in columns
      * farther than half_band from `diagonal` + i. Unwanted elements of C get some finite value. */
     size_t half_band, diagonal;
