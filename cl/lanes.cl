@@ -1,7 +1,8 @@
 /* Vectors of the device's width: LANES is 4, 8 or 16 in the CPU form, and 1 in the GPU form.
  *
  * On PoCL, vload, convert_, fmin and shuffle may be calls or scalar loops, so the vector forms use operators
- * and Clang's builtins, which every CPU runtime has. Only fma() is sure to fuse. */
+ * and Clang's builtins, which every CPU runtime has. Only fma() is sure to fuse. A loop to be
+ * unrolled needs a literal bound: a function is optimised, and its pragma used up, before it is inlined. */
 
 #define INLINE static inline __attribute__((always_inline))
 #define NOT_INLINE static __attribute__((noinline, unused))

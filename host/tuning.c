@@ -46,6 +46,17 @@ clseis_status clseis_tuning_try(clseis_device *device, const char *settings, cls
     return parse_settings(settings, device->tuning, error);
 }
 
+void clseis_tuning_describe(const clseis_device *device, char text[CLSEIS_TUNING_TEXT_BYTES])
+{
+    int length = snprintf(text, CLSEIS_TUNING_TEXT_BYTES, "none");
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_foreach (device->tuning, name, value)
+        if (json_is_integer(value) && json_integer_value(value) >= 0 && length < CLSEIS_TUNING_TEXT_BYTES)
+            length += snprintf(text + length, (size_t)(CLSEIS_TUNING_TEXT_BYTES - length), ",%s=%lld", name,
+                               json_integer_value(value));
+}
+
 static bool find_file(char path[CLSEIS_TUNING_PATH_BYTES])
 {
     const char *configuration = getenv("XDG_CONFIG_HOME"), *home = getenv("HOME");

@@ -19,7 +19,10 @@ void clseis_tuning_load(clseis_device *device);
  * them drops all earlier ones. Null text changes nothing. */
 clseis_status clseis_tuning_try(clseis_device *device, const char *settings, clseis_error *error);
 
-enum { CLSEIS_TUNING_PATH_BYTES = 4096 };
+enum { CLSEIS_TUNING_TEXT_BYTES = 1024, CLSEIS_TUNING_PATH_BYTES = 4096 };
+
+/* The device's settings as text. It starts with "none", so it gives any device exactly these. */
+void clseis_tuning_describe(const clseis_device *device, char text[CLSEIS_TUNING_TEXT_BYTES]);
 
 /* Replaces what is stored for this device, and says in which file. */
 clseis_status clseis_tuning_store(const clseis_device_facts *device, const char *settings,

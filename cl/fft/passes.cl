@@ -1,6 +1,8 @@
 /* The passes of an in-place complex Fourier transform, with one transform in each lane. */
 #include "lanes.cl"
 
+#define MAX_RADIX 5
+
 /* Splits transforms of `span` points into `radix` shorter ones each. */
 typedef struct {
     uint radix, span;
@@ -73,6 +75,13 @@ INLINE void butterfly(complexv *z, const int radix)
         butterfly_5(z);
 }
 
+/* Read as two floats, each part is broadcast by its load and not by a shuffle. */
+INLINE complexv twiddled(complexv z, global const float2 *twiddle)
+{
+    global const volatile float *parts = (global const float *)twiddle;
+    return complex_times(z, (float2)(parts[0], parts[1]));
+}
+
 /* Decimation in frequency twiddles after the butterfly; its transpose, decimation in time, before it. */
 typedef enum { TWIDDLE_AFTER, TWIDDLE_BEFORE, TWIDDLE_NEVER } fft_order;
 
@@ -84,20 +93,19 @@ INLINE void sweep(complexv *points, uint count, size_t span, global const float2
         global const float2 *twiddle = twiddles;
 #pragma nounroll
         for (complexv *at = block; at < block + stride; at++, twiddle += radix - 1) {
-            complexv z[5];
+            complexv z[MAX_RADIX];
+            z[0] = at[0];
 #pragma unroll
-            for (int k = 0; k < radix; k++) {
-                z[k] = at[k * stride];
-                if (k > 0 && order == TWIDDLE_BEFORE)
-                    z[k] = complex_times(z[k], twiddle[k - 1]);
-            }
+            for (int k = 1; k < MAX_RADIX; k++)
+                if (k < radix)
+                    z[k] =
+                        order == TWIDDLE_BEFORE ? twiddled(at[k * stride], twiddle + k - 1) : at[k * stride];
             butterfly(z, radix);
+            at[0] = z[0];
 #pragma unroll
-            for (int k = 0; k < radix; k++) {
-                if (k > 0 && order == TWIDDLE_AFTER)
-                    z[k] = complex_times(z[k], twiddle[k - 1]);
-                at[k * stride] = z[k];
-            }
+            for (int k = 1; k < MAX_RADIX; k++)
+                if (k < radix)
+                    at[k * stride] = order == TWIDDLE_AFTER ? twiddled(z[k], twiddle + k - 1) : z[k];
         }
     }
 }

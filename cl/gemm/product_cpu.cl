@@ -48,19 +48,19 @@ INLINE void multiply_tile(const float *a, const floatv *b, int depth, floatv *su
     for (int k = 0; k < depth; k += STEP, a += STEP, b += STEP * TILE_VECTORS, ahead += STEP) {
         fetch_ahead(ahead);
 #pragma unroll
-        for (int s = 0; s < STEP; s++)
-#pragma unroll
-            for (int r = 0; r < rows; r++)
-#pragma unroll
-                for (int v = 0; v < vectors; v++)
-                    tile[r][v] =
-                        fma((floatv)a[r * PANEL_PITCH * LANES + s], b[s * TILE_VECTORS + v], tile[r][v]);
+        for (int i = 0; i < STEP * TILE_ROWS * TILE_VECTORS; i++) {
+            const int s = i / TILE_VECTORS / TILE_ROWS, r = i / TILE_VECTORS % TILE_ROWS,
+                      v = i % TILE_VECTORS;
+            if (r < rows && v < vectors)
+                tile[r][v] = fma((floatv)a[r * PANEL_PITCH * LANES + s], b[s * TILE_VECTORS + v], tile[r][v]);
+        }
     }
 #pragma unroll
-    for (int r = 0; r < rows; r++)
-#pragma unroll
-        for (int v = 0; v < vectors; v++)
+    for (int i = 0; i < TILE_ROWS * TILE_VECTORS; i++) {
+        const int r = i / TILE_VECTORS, v = i % TILE_VECTORS;
+        if (r < rows && v < vectors)
             sums[r * BLOCK_VECTORS + v] = tile[r][v];
+    }
 }
 
 /* Picks a smaller tile at the matrix's edges. */
