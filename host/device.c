@@ -34,6 +34,13 @@ const clseis_option clseis_device_option_table[] = {
       .max = 1e18,
       .same_result = true,
       .help = "Most memory to use on each device, such as 64M or 8G" },
+    { .name = "tuning",
+      .type = CLSEIS_TEXT,
+      .offset = offsetof(clseis_device_options, tuning),
+      .argument = "NAME=N,...",
+      .unset_means = "what `clseis tune` stored",
+      .same_result = true,
+      .help = "Kernel settings to use instead of the stored ones, or none" },
     { 0 },
 };
 
@@ -91,8 +98,8 @@ static clseis_status select_devices(const char *wish, const clseis_device_facts 
     return CLSEIS_OK;
 }
 
-static clseis_status open_device(const clseis_device_facts *facts, cl_device_id id, clseis_device **out,
-                                 clseis_error *error)
+static clseis_status open_device(const clseis_device_facts *facts, cl_device_id id, const char *tuning,
+                                 clseis_device **out, clseis_error *error)
 {
     clseis_device *device = *out = calloc(1, sizeof *device);
     if (!device)
@@ -102,6 +109,7 @@ static clseis_status open_device(const clseis_device_facts *facts, cl_device_id 
     pthread_mutex_init(&device->lock, NULL);
 
     clseis_tuning_load(device);
+    CLSEIS_TRY(clseis_tuning_try(device, tuning, error));
     const size_t lanes = clseis_tuning_get(device, "lanes", facts->lanes, 4, 16);
     if (lanes == 4 || lanes == 8 || lanes == 16)
         device->facts.lanes = lanes;
@@ -138,7 +146,8 @@ clseis_status clseis_devices_open(const clseis_device_options *options, size_t n
         const size_t number = chosen.numbers[i];
         const size_t sharers = i < node_rank_count ? clseis_divide_up(node_rank_count - i, chosen.count) : 1;
         apply_options(options, sharers, &facts[number]);
-        status = open_device(&facts[number], ids[number], &devices->items[devices->count++], error);
+        status = open_device(&facts[number], ids[number], options->tuning, &devices->items[devices->count++],
+                             error);
     }
     if (status != CLSEIS_OK)
         clseis_devices_close(devices);

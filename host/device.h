@@ -47,6 +47,7 @@ typedef struct clseis_device_options {
     const char *device;
     clseis_form kernels;
     size_t memory_bytes;
+    const char *tuning;
 } clseis_device_options;
 
 extern const clseis_option clseis_device_option_table[];
