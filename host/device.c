@@ -1,6 +1,7 @@
 /* Chooses devices as the options say, and opens them. */
 #include "base/sizes.h"
 #include "host/opencl.h"
+#include "host/runtime.h"
 #include "host/tuning.h"
 
 #include <ctype.h>
@@ -156,6 +157,8 @@ clseis_status clseis_devices_open(const clseis_device_options *options, size_t n
 
 void clseis_devices_close(clseis_devices *devices)
 {
+    if (devices->count > 0)
+        clseis_runtime_drop_programs();
     for (size_t i = 0; i < devices->count && devices->items[i]; i++) {
         clseis_device *device = devices->items[i];
         clseis_programs_release(device);
