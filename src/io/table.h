@@ -11,6 +11,9 @@ typedef struct clseis_table clseis_table;
 
 /* Refuses a file without a row of numbers. `path` is borrowed for the table's life. */
 clseis_status clseis_table_read(const char *path, clseis_table **table, clseis_error *error);
+
+/* The same from what clseis_text_read gave, which is altered, and borrowed too. */
+clseis_status clseis_table_parse(const char *path, char *text, clseis_table **table, clseis_error *error);
 void clseis_table_destroy(clseis_table **table);
 
 size_t clseis_table_row_count(const clseis_table *table);
@@ -22,6 +25,8 @@ const char *clseis_table_heading(const clseis_table *table, size_t column);
 /* The first column whose heading is one of `names`, such as "sx source_x", or SIZE_MAX. Case, punctuation and
  * a unit after the name make no difference: "Source X (m)" is "source_x". */
 size_t clseis_table_find(const clseis_table *table, const char *names);
+
+bool clseis_table_is_empty(const clseis_table *table, size_t row, size_t column);
 
 /* A cell's finite number. An empty cell or other text is refused with its file, line and value. */
 clseis_status clseis_table_number(const clseis_table *table, size_t row, size_t column, double *number,

@@ -7,12 +7,6 @@
 
 typedef struct clseis_velocity clseis_velocity;
 
-/* A place on the ground, under every name that a velocity file may use for it. */
-typedef struct clseis_place {
-    double x, y; /* map coordinates */
-    double cdp, inline_number, crossline_number;
-} clseis_place;
-
 /* The image grid, which ties those names together. Bins are evenly spaced, or nearly so. Their numbers are
  * those that the image's headers get, and x and y are never all the same. */
 typedef struct clseis_places {
@@ -23,14 +17,7 @@ typedef struct clseis_places {
 
 typedef enum clseis_rays { CLSEIS_CURVED, CLSEIS_STRAIGHT } clseis_rays;
 
-typedef enum clseis_velocity_type { CLSEIS_RMS, CLSEIS_INTERVAL } clseis_velocity_type;
-
-typedef enum clseis_velocity_unit {
-    CLSEIS_SURVEY_UNIT_PER_S,
-    CLSEIS_METRES_PER_S,
-    CLSEIS_FEET_PER_S,
-    CLSEIS_KILOMETRES_PER_S,
-} clseis_velocity_unit;
+typedef enum clseis_velocity_type { CLSEIS_RMS, CLSEIS_INTERVAL, CLSEIS_LAYERS } clseis_velocity_type;
 
 typedef struct clseis_velocity_options {
     const char *velocity; /* a file or a number */
@@ -46,7 +33,6 @@ typedef struct clseis_velocity_options {
 
 extern const char *const clseis_rays_names[];
 extern const char *const clseis_velocity_type_names[];
-extern const char *const clseis_velocity_unit_names[];
 
 /* The rows for those options, for a command whose struct holds them as `member`. */
 /* clang-format off */
@@ -56,7 +42,7 @@ extern const char *const clseis_velocity_unit_names[];
       .help = "Velocity against two-way time: a number, a file of picks, or a SEG-Y or SU volume" },         \
     { .name = "velocity-type", .type = CLSEIS_CHOICE, .offset = CLSEIS_VELOCITY_AT(owner, member, type),     \
       .choices = clseis_velocity_type_names, .unset_means = "rms, unless a table's header says interval",    \
-      .help = "What the velocities are; an interval pick holds from the pick above it down to its time" },   \
+      .help = "What the velocities are; layers are interval velocities that hold down to their times" },     \
     { .name = "velocity-unit", .type = CLSEIS_CHOICE, .offset = CLSEIS_VELOCITY_AT(owner, member, unit),     \
       .choices = clseis_velocity_unit_names, .unset_means = "as the file states, or else the survey's",      \
       .help = "Unit of the velocities, which are converted to the survey's" },                               \

@@ -1,0 +1,40 @@
+/* One line of a table as cells, and which character parts them. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Separators are characters, or one of these. */
+enum {
+    CLSEIS_BLANKS = ' ', /* any run of spaces and tabs */
+    CLSEIS_GAPS = '\v',  /* a tab or two spaces, so that a cell may hold several words */
+};
+
+typedef struct clseis_line {
+    const char *text;
+    size_t number; /* counted from 1 */
+    bool is_comment;
+} clseis_line;
+
+/* Without its quotes and outer blanks. */
+typedef struct clseis_cell {
+    const char *text;
+    size_t length;
+} clseis_cell;
+
+/* Takes the next cell of a line. At the end it returns false, with an empty cell. */
+bool clseis_cell_next(const char **cursor, char separator, clseis_cell *cell);
+
+/* With either decimal mark. */
+bool clseis_cell_is_number(clseis_cell cell);
+
+typedef struct clseis_census {
+    size_t width; /* up to the last cell that is not empty */
+    size_t filled, numbers;
+    size_t number_width; /* up to the last number */
+} clseis_census;
+
+clseis_census clseis_cells_count(const char *line, char separator);
+
+/* The separator under which the lines look most like rows of numbers. */
+char clseis_cells_separator(const clseis_line *lines, size_t count);

@@ -1,0 +1,265 @@
+#include "io/table.h"
+
+#include "base/sizes.h"
+#include "io/table/header.h"
+#include "io/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct clseis_table {
+    const char *path;
+    char *own_text;
+    clseis_line *rows; /* at first, every line that is not blank */
+    size_t row_count, column_count;
+    char separator;
+    bool has_header;
+    bool uses_point, uses_comma; /* some cell can only be read with this decimal mark */
+    clseis_heading headings[CLSEIS_MAX_COLUMNS];
+};
+
+/* Blank rows and rules such as "---+---" go. */
+static void split_lines(clseis_table *table, char *text)
+{
+    for (size_t number = 1; text; number++) {
+        char *line = strsep(&text, "\n");
+        if (line[strspn(line, " \t,;|\"-=+_:#*")] == 0)
+            continue;
+        const char *start = line + strspn(line, " \t");
+        const size_t marks = strspn(start, "#%!/*");
+        char *remark = clseis_starts_number(start) ? strstr(line, " #") : NULL;
+        if (remark)
+            *remark = 0;
+        table->rows[table->row_count++] = (clseis_line){ marks ? start + marks : line, number, marks > 0 };
+    }
+}
+
+static clseis_census census_of(const clseis_table *table, const clseis_line *line)
+{
+    return line->is_comment ? (clseis_census){ 0 } : clseis_cells_count(line->text, table->separator);
+}
+
+/* A row from the middle on, which titles cannot be, and the nearest above if only a footer is there. */
+static const clseis_line *find_typical_row(const clseis_table *table)
+{
+    const size_t middle = table->row_count / 2;
+    for (size_t i = 0; i < table->row_count; i++) {
+        const clseis_line *line =
+            &table->rows[middle + i < table->row_count ? middle + i : table->row_count - 1 - i];
+        if (census_of(table, line).numbers >= 2)
+            return line;
+    }
+    return NULL;
+}
+
+static bool has_numbers_as(const clseis_table *table, const clseis_line *line, const clseis_line *typical)
+{
+    const char *cursor = line->text, *typical_cursor = typical->text;
+    clseis_cell cell, typical_cell;
+    while (clseis_cell_next(&typical_cursor, table->separator, &typical_cell)) {
+        clseis_cell_next(&cursor, table->separator, &cell);
+        if (clseis_cell_is_number(typical_cell) && !clseis_cell_is_number(cell))
+            return false;
+    }
+    return !line->is_comment;
+}
+
+static void note_decimal_marks(clseis_table *table, const char *line)
+{
+    clseis_cell cell;
+    while (clseis_cell_next(&line, table->separator, &cell)) {
+        double number = 0;
+        const bool with_point = clseis_text_number(cell.text, cell.length, '.', &number);
+        const bool with_comma = clseis_text_number(cell.text, cell.length, ',', &number);
+        table->uses_point |= with_point && !with_comma;
+        table->uses_comma |= with_comma && !with_point;
+    }
+}
+
+/* Above the first whole row. One with a slip of the pen must be refused, not pass for a title. */
+static bool is_title(const clseis_table *table, const clseis_line *line, clseis_census row, size_t width)
+{
+    const bool starts_number = clseis_starts_number(line->text + strspn(line->text, " \t"));
+    return table->has_header ? !starts_number && row.width != width : !starts_number || row.width != width;
+}
+
+/* Drops titles, comments, repeated headers and footers. */
+static clseis_status keep_rows(clseis_table *table, size_t below_header, size_t first_whole,
+                               clseis_census typical, clseis_error *error)
+{
+    size_t kept = 0;
+    for (size_t i = below_header; i < table->row_count; i++) {
+        const clseis_line line = table->rows[i];
+        const clseis_census row = census_of(table, &line);
+        if (row.numbers == 0 && (line.is_comment || i < first_whole || !clseis_starts_number(line.text)))
+            continue;
+        if (i < first_whole && is_title(table, &line, row, typical.width))
+            continue;
+        const bool too_few = table->separator == CLSEIS_BLANKS && row.width < typical.number_width;
+        const bool too_many = row.numbers == row.filled && row.width > table->column_count;
+        if (too_few || too_many)
+            return clseis_fail(error, CLSEIS_BAD_INPUT,
+                               "%s, line %zu: \"%.60s\" has %zu columns where other rows have %zu; correct "
+                               "it, or start the line with # to leave it out",
+                               table->path, line.number, line.text, row.width, table->column_count);
+        note_decimal_marks(table, line.text);
+        table->rows[kept++] = line;
+    }
+    table->row_count = kept;
+    return CLSEIS_OK;
+}
+
+static clseis_status understand(clseis_table *table, clseis_error *error)
+{
+    table->separator = clseis_cells_separator(table->rows, table->row_count);
+    const clseis_line *typical = find_typical_row(table);
+    if (!typical)
+        return clseis_fail(
+            error, CLSEIS_BAD_INPUT,
+            "%s has no row of two or more numbers; part its columns with spaces, tabs, commas or semicolons",
+            table->path);
+    const clseis_census shape = census_of(table, typical);
+    if (shape.width > CLSEIS_MAX_COLUMNS)
+        return clseis_fail(error, CLSEIS_BAD_INPUT, "%s, line %zu has %zu columns; the limit is %d",
+                           table->path, typical->number, shape.width, CLSEIS_MAX_COLUMNS);
+
+    size_t first = 0;
+    while (!has_numbers_as(table, &table->rows[first], typical))
+        first++;
+    /* Text after the last number may be a column or a remark. */
+    const clseis_line *header = NULL;
+    for (size_t width = shape.width; !header && width >= shape.number_width; width--)
+        header = clseis_header_find(table->rows, first, table->separator, width, table->headings);
+    table->has_header = header != NULL;
+    table->column_count = shape.width;
+    while (header && table->column_count < CLSEIS_MAX_COLUMNS && *table->headings[table->column_count].text)
+        table->column_count++;
+    return keep_rows(table, header ? (size_t)(header - table->rows) + 1 : 0, first, shape, error);
+}
+
+clseis_status clseis_table_parse(const char *path, char *text, clseis_table **table, clseis_error *error)
+{
+    *table = calloc(1, sizeof **table);
+    if (*table)
+        (*table)->rows = calloc(clseis_text_line_count(text), sizeof(clseis_line));
+    if (!*table || !(*table)->rows) {
+        clseis_table_destroy(table);
+        return clseis_fail_memory(error, path);
+    }
+    (*table)->path = path;
+    split_lines(*table, text);
+    const clseis_status status = understand(*table, error);
+    if (status != CLSEIS_OK)
+        clseis_table_destroy(table);
+    return status;
+}
+
+clseis_status clseis_table_read(const char *path, clseis_table **table, clseis_error *error)
+{
+    *table = NULL;
+    char *text = NULL;
+    CLSEIS_TRY(clseis_text_read(path, &text, error));
+    const clseis_status status = clseis_table_parse(path, text, table, error);
+    if (*table)
+        (*table)->own_text = text;
+    else
+        free(text);
+    return status;
+}
+
+void clseis_table_destroy(clseis_table **table)
+{
+    if (!*table)
+        return;
+    free((*table)->own_text);
+    free((*table)->rows);
+    free(*table);
+    *table = NULL;
+}
+
+size_t clseis_table_row_count(const clseis_table *table)
+{
+    return table->row_count;
+}
+
+size_t clseis_table_column_count(const clseis_table *table)
+{
+    return table->column_count;
+}
+
+const char *clseis_table_heading(const clseis_table *table, size_t column)
+{
+    return table->has_header ? table->headings[column].text : NULL;
+}
+
+size_t clseis_table_find(const clseis_table *table, const char *names)
+{
+    for (size_t column = 0; table->has_header && column < table->column_count; column++) {
+        const char *rest = clseis_text_after_first(table->headings[column].text, names);
+        if (rest && clseis_header_is_unit(rest))
+            return column;
+    }
+    return SIZE_MAX;
+}
+
+static clseis_cell cell_at(const clseis_table *table, size_t row, size_t column)
+{
+    const char *cursor = table->rows[row].text;
+    clseis_cell cell;
+    for (size_t i = 0; i <= column; i++)
+        clseis_cell_next(&cursor, table->separator, &cell);
+    return cell;
+}
+
+bool clseis_table_is_empty(const clseis_table *table, size_t row, size_t column)
+{
+    return cell_at(table, row, column).length == 0;
+}
+
+/* The decimal mark of a cell such as "1,500" or "1.500", by what the rest of the table shows; 0 if it
+ * doesn't. */
+static char settle_decimal_mark(const clseis_table *table, char mark)
+{
+    if (table->uses_point != table->uses_comma)
+        return table->uses_point ? '.' : ',';
+    if (mark == '.' || table->uses_comma || table->separator == ';')
+        return mark;
+    return table->separator == ',' ? '.' : 0;
+}
+
+clseis_status clseis_table_number(const clseis_table *table, size_t row, size_t column, double *number,
+                                  clseis_error *error)
+{
+    const clseis_cell cell = cell_at(table, row, column);
+    const size_t line = table->rows[row].number;
+    const int shown = (int)clseis_min(cell.length, 40);
+    if (cell.length == 0)
+        return clseis_fail(error, CLSEIS_BAD_INPUT,
+                           "%s, line %zu: column %zu is empty; fill it in or remove the row", table->path,
+                           line, column + 1);
+
+    double by_point = 0, by_comma = 0;
+    bool with_point = clseis_text_number(cell.text, cell.length, '.', &by_point);
+    const bool with_comma = clseis_text_number(cell.text, cell.length, ',', &by_comma);
+    if (!with_point && !with_comma)
+        return clseis_fail(error, CLSEIS_BAD_INPUT,
+                           "%s, line %zu: \"%.*s\" in column %zu is not a number; correct it, or start the "
+                           "line with # to leave it out",
+                           table->path, line, shown, cell.text, column + 1);
+    if (with_point && with_comma && by_point != by_comma) {
+        const char mark = settle_decimal_mark(table, memchr(cell.text, ',', cell.length) ? ',' : '.');
+        if (!mark)
+            return clseis_fail(error, CLSEIS_BAD_INPUT,
+                               "%s, line %zu: the comma in \"%.*s\" may mark decimals or thousands; write "
+                               "decimals with a point, and thousands without a mark",
+                               table->path, line, shown, cell.text);
+        with_point = mark == '.';
+    }
+    *number = with_point ? by_point : by_comma;
+    return CLSEIS_OK;
+}
+
+size_t clseis_table_line(const clseis_table *table, size_t row)
+{
+    return table->rows[row].number;
+}
