@@ -3,7 +3,7 @@
 
 #include "base/monitor.h"
 #include "io/reading.h"
-#include "io/trace.h"
+#include "io/word.h"
 
 typedef struct clseis_source clseis_source;
 
@@ -11,12 +11,12 @@ typedef enum clseis_access {
     /* Read once, in order, in constant memory. The interval and a pipe's trace count may be unknown. */
     CLSEIS_STREAMED,
     /* Read in any order, by any number of threads at once. A pipe is first saved to a temporary file.
-     * Input without traces or without an interval is refused. */
+     * Input without traces, without an interval or with coordinates in degrees is refused. */
     CLSEIS_RANDOM,
 } clseis_access;
 
 /* Opens files, or "-", as one survey. The source keeps the monitor, and warns through it only while it opens
- * and in clseis_source_next and clseis_source_conclude. */
+ * and in clseis_source_conclude. */
 clseis_status clseis_source_open(const char *const *paths, size_t path_count, const clseis_reading *reading,
                                  clseis_access access, clseis_monitor *monitor, clseis_source **source,
                                  clseis_error *error);
@@ -26,6 +26,7 @@ clseis_status clseis_source_open_memory(const clseis_traces *traces, const clsei
                                         clseis_monitor *monitor, clseis_source **source, clseis_error *error);
 
 /* Opens a file, or "-", on its own with default reading options: a velocity volume, a panel of a plot.
+ * Its coordinates may be degrees.
  * A job's main input comes from clseis_task_open_input instead. */
 clseis_status clseis_source_open_path(const char *path, clseis_access access, clseis_monitor *monitor,
                                       clseis_source **source, clseis_error *error);
@@ -62,11 +63,11 @@ clseis_trace_name clseis_source_trace_name(const clseis_source *source, size_t i
 /* For messages: the first file's name, "standard input" or "the traces in memory". */
 const char *clseis_source_name(const clseis_source *source);
 
-/* Finds a header word by its Seismic Unix name ("fldr", "ep", "offset") or as "BYTE:TYPE" ("189:i4"). */
-typedef struct clseis_word {
-    unsigned offset; /* in the header, from 0 */
-    int type;
-} clseis_word;
+/* Refuses a streamed source as CLSEIS_RANDOM would: one without traces, or without an interval. */
+clseis_status clseis_source_require_traces(const clseis_source *source, clseis_error *error);
 
-clseis_status clseis_word_find(const char *name, clseis_word *word, clseis_error *error);
-double clseis_word_value(clseis_word word, const clseis_header *header);
+/* From now on, acts as --skip-bad-traces says. */
+void clseis_source_skip_bad_traces(clseis_source *source);
+
+/* The input files in order; null past the last, and for traces in memory. */
+const struct clseis_trace_file *clseis_source_file(const clseis_source *source, size_t index);

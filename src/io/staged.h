@@ -26,6 +26,10 @@ FILE *clseis_staged_stream(clseis_staged *staged);
 
 clseis_status clseis_staged_write(clseis_staged *staged, const void *data, size_t bytes, clseis_error *error);
 
+/* Makes finish and commit wait for the disk, so that the file also outlives a power cut. They do so anyway
+ * for a file that was long in the making. */
+void clseis_staged_make_durable(clseis_staged *staged);
+
 /* Ends the writing and reports any error in it. Finish all outputs of a job before committing the first. */
 clseis_status clseis_staged_finish(clseis_staged *staged, clseis_error *error);
 

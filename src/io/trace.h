@@ -16,7 +16,10 @@ typedef struct clseis_header {
     double start_s; /* time of the first sample */
     int32_t shot, channel;
     int32_t cdp, inline_number, crossline_number;
-    bool live; /* false for dead, auxiliary and skipped traces, whose other fields mean nothing */
+    bool live;      /* false for dead, auxiliary and skipped traces, whose other fields mean nothing */
+    bool corrected; /* the fields above say something other than `bytes`, and overrule them in a copy */
+    bool from_su;   /* bytes 181-240 may be Seismic Unix's own words */
+    bool swapped;   /* the file is little-endian */
     unsigned char bytes[CLSEIS_HEADER_BYTES]; /* as read, in SEG-Y's byte order */
 } clseis_header;
 
