@@ -58,7 +58,7 @@ extern const char *const clseis_velocity_type_names[];
       .help = "Whether rays bend as the velocity changes with depth" },                                      \
     { .name = "eta", .type = CLSEIS_INPUT_FILE, .offset = CLSEIS_VELOCITY_AT(owner, member, eta),            \
       .argument = "FILE_OR_NUMBER", .unset_means = "isotropic",                                              \
-      .help = "Effective eta of a VTI medium, in any form that --velocity takes" },                          \
+      .help = "VTI anisotropy averaged from the surface down, in any form that --velocity takes" },          \
     { .name = "eta-columns", .type = CLSEIS_TEXT, .offset = CLSEIS_VELOCITY_AT(owner, member, eta_columns),  \
       .argument = "NAME,...", .unset_means = "from its header or its numbers",                               \
       .help = "Columns of a table of eta picks, as for --velocity-columns with eta for velocity" }
@@ -79,6 +79,9 @@ typedef struct clseis_velocity_facts {
 } clseis_velocity_facts;
 
 clseis_velocity_facts clseis_velocity_about(const clseis_velocity *velocity);
+
+/* The RMS velocity under places->items[place]. */
+double clseis_velocity_rms(const clseis_velocity *velocity, size_t place, double time_s);
 
 /* Fills all but the aperture of the knots under places->items[place], at start_s + k step_s. A knot
  * depends on its own time alone. Any number of threads may call this at once. */
