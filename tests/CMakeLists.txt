@@ -27,3 +27,33 @@ foreach(program IN LISTS programs)
   target_link_libraries(${name} PRIVATE ${area}_support)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+# Each AREA/test_NAME.py is one CTest test too. Its checks on ../shared/data are a second one, labelled "shared".
+# The system's Python comes first, because it is the one that has the distribution's modules.
+find_program(CLSEIS_TEST_PYTHON python3 HINTS /usr/bin DOC "Python with pytest, NumPy, SciPy, cffi and segyio")
+function(add_pytest name script markers label)
+  add_test(NAME ${name} COMMAND ${CLSEIS_TEST_PYTHON} -m pytest -q -m ${markers} ${CMAKE_CURRENT_SOURCE_DIR}/${script})
+  set_tests_properties(${name} PROPERTIES LABELS ${label} SKIP_RETURN_CODE 5) # pytest's "nothing to run"
+endfunction()
+
+file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)
+foreach(script IN LISTS scripts)
+  string(REGEX REPLACE "/test_(.*)\\.py$" ".\\1" name ${script})
+  if(TARGET ${name})
+    string(APPEND name .py)
+  endif()
+  add_pytest(${name} ${script} "not shared" python)
+  file(STRINGS ${script} shared_marks REGEX "mark\\.shared")
+  if(shared_marks)
+    add_pytest(${name}.shared ${script} shared shared)
+  endif()
+endforeach()
+
+# The tests must not depend on the user's tuning, nor change it.
+get_property(tests DIRECTORY PROPERTY TESTS)
+set_tests_properties(${tests} PROPERTIES TIMEOUT 600
+                     ENVIRONMENT "CLSEIS_BUILD=${PROJECT_BINARY_DIR};XDG_CONFIG_HOME=${CMAKE_CURRENT_BINARY_DIR}/config")
+
+if(CLSEIS_FUZZ)
+  add_subdirectory(fuzz)
+endif()

@@ -1,5 +1,7 @@
 #include "base/team.h"
 
+#include <stdlib.h>
+
 /* More than any job has batches, and small enough for every rank to add it. */
 static const int64_t ALL_THE_WORK = INT64_C(1) << 40;
 
@@ -54,6 +56,26 @@ clseis_status clseis_team_broadcast(clseis_team *team, void *bytes, size_t count
         team->cluster.broadcast(team->cluster.user, bytes, count, from_rank);
     }
     return CLSEIS_OK;
+}
+
+clseis_status clseis_team_broadcast_json(clseis_team *team, json_t **value, size_t from_rank,
+                                         clseis_error *error)
+{
+    const bool sends = team->rank == from_rank;
+    uint64_t length = sends ? json_dumpb(*value, NULL, 0, JSON_COMPACT) : 0;
+    CLSEIS_TRY(clseis_team_broadcast(team, &length, sizeof length, from_rank, error));
+    char *text = malloc(length + 1);
+    if (!text)
+        return clseis_fail_memory(error, "a message between ranks");
+    if (sends)
+        json_dumpb(*value, text, length, JSON_COMPACT);
+    const clseis_status status = clseis_team_broadcast(team, text, length, from_rank, error);
+    if (status == CLSEIS_OK && !sends) {
+        json_decref(*value);
+        *value = json_loadb(text, length, 0, NULL);
+    }
+    free(text);
+    return status;
 }
 
 clseis_status clseis_team_any(clseis_team *team, bool *flag, clseis_error *error)

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 
+#include <jansson.h>
 #include <stdbool.h>
 
 typedef struct clseis_team {
@@ -27,6 +28,10 @@ clseis_status clseis_team_sum_doubles(clseis_team *team, double *values, size_t 
 /* Collective. Every rank gets the bytes of `from_rank`. */
 clseis_status clseis_team_broadcast(clseis_team *team, void *bytes, size_t count, size_t from_rank,
                                     clseis_error *error);
+
+/* Collective. On the other ranks, releases *value and replaces it with that of `from_rank`. */
+clseis_status clseis_team_broadcast_json(clseis_team *team, json_t **value, size_t from_rank,
+                                         clseis_error *error);
 
 /* Collective. Sets *flag on every rank if it is set on any. */
 clseis_status clseis_team_any(clseis_team *team, bool *flag, clseis_error *error);

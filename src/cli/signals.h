@@ -1,0 +1,7 @@
+/* SIGINT and SIGTERM stop the job cleanly. A second one, a moment later, ends the program at once. */
+#pragma once
+
+void clseis_signals_catch(void);
+
+/* The signal that came, or 0. */
+int clseis_signal_caught(void);
