@@ -1,6 +1,10 @@
 # Each AREA/test_NAME.c is one Check program and one CTest test, AREA.NAME.
 # The other C files of an area are shared by its programs; support/ is shared by all.
-pkg_check_modules(check REQUIRED IMPORTED_TARGET check)
+pkg_check_modules(check IMPORTED_TARGET check)
+if(NOT check_FOUND)
+  message(STATUS "The tests are left out: they need Check, which ./bootstrap.sh test installs")
+  return()
+endif()
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})
@@ -49,10 +53,12 @@ foreach(script IN LISTS scripts)
   endif()
 endforeach()
 
-# The tests must not depend on the user's tuning, nor change it.
+set(environment
+    CLSEIS_BUILD=${PROJECT_BINARY_DIR}
+    XDG_CONFIG_HOME=${CMAKE_CURRENT_BINARY_DIR}/config # away from the user's tuning
+    LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp:print_suppressions=0)
 get_property(tests DIRECTORY PROPERTY TESTS)
-set_tests_properties(${tests} PROPERTIES TIMEOUT 600
-                     ENVIRONMENT "CLSEIS_BUILD=${PROJECT_BINARY_DIR};XDG_CONFIG_HOME=${CMAKE_CURRENT_BINARY_DIR}/config")
+set_tests_properties(${tests} PROPERTIES TIMEOUT 600 ENVIRONMENT "${environment}")
 
 if(CLSEIS_FUZZ)
   add_subdirectory(fuzz)

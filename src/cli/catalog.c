@@ -33,6 +33,13 @@ const char *clseis_catalog_text(const json_t *entry, const char *key)
     return text ? text : "";
 }
 
+const char *clseis_flag_heading(const json_t *options, size_t index)
+{
+    const char *section = clseis_catalog_text(json_array_get(options, index), "section");
+    const char *before = index ? clseis_catalog_text(json_array_get(options, index - 1), "section") : "";
+    return strcmp(section, before) == 0 ? NULL : section;
+}
+
 bool clseis_flag_is_switch(const json_t *option)
 {
     return strcmp(clseis_catalog_text(option, "type"), "switch") == 0;

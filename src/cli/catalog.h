@@ -14,6 +14,9 @@ json_t *clseis_catalog_load(void);
 /* A text member of a command or an option; empty if there is none. */
 const char *clseis_catalog_text(const json_t *entry, const char *key);
 
+/* The heading that starts at this option of a command's list, or null. */
+const char *clseis_flag_heading(const json_t *options, size_t index);
+
 bool clseis_flag_is_switch(const json_t *option);
 
 /* "-o, --output FILE", "--rays curved|straight". */

@@ -36,14 +36,12 @@ void clseis_help_program(json_t *catalog, FILE *out)
 
 static void print_options(const json_t *options, FILE *out)
 {
-    const char *heading = "";
     size_t i = 0;
     const json_t *option = NULL;
     json_array_foreach (options, i, option) {
-        const char *section = clseis_catalog_text(option, "section");
-        if (strcmp(section, heading) != 0)
-            fprintf(out, "\n%s:\n", section);
-        heading = section;
+        const char *heading = clseis_flag_heading(options, i);
+        if (heading)
+            fprintf(out, "\n%s:\n", heading);
         const int column = fprintf(out, "  %s", clseis_flag_spelling(option).text);
         if (column + 2 > MEANING_COLUMN)
             fprintf(out, "\n%*s", MEANING_COLUMN, "");

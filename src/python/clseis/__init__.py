@@ -1,0 +1,31 @@
+"""Seismic demultiple and imaging on any OpenCL device.
+
+primaries = clseis.epsi("shots.sgy").primaries
+image = clseis.pstm(primaries, velocity="picks.txt").image
+"""
+
+from ._errors import DataWarning, DeviceError, Error, FileError, InputError, OptionError, OutOfMemoryError
+from ._job import Result, run
+from ._library import lib as _lib
+from ._library import text as _text
+from ._processing import Demultiple, Migration, epsi, pstm
+from ._traces import Traces
+
+__version__ = _text(_lib.clseis_version())
+
+__all__ = [
+    "DataWarning",
+    "Demultiple",
+    "DeviceError",
+    "Error",
+    "FileError",
+    "InputError",
+    "Migration",
+    "OptionError",
+    "OutOfMemoryError",
+    "Result",
+    "Traces",
+    "epsi",
+    "pstm",
+    "run",
+]
