@@ -19,7 +19,7 @@ set_target_properties(program PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})
 configure_file(cmake/clseis.pc.in clseis.pc @ONLY)
 write_basic_package_version_file(clseis-config-version.cmake COMPATIBILITY SameMajorVersion)
 
-install(TARGETS program ${modules})
+install(TARGETS program ${modules} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 install(TARGETS clseis EXPORT clseis INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT clseis NAMESPACE clseis:: FILE clseis-config.cmake DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/clseis)
 install(FILES ${PROJECT_BINARY_DIR}/clseis-config-version.cmake DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/clseis)

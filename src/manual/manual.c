@@ -47,8 +47,10 @@ static void print_page(json_t *catalog)
     printf(".TH CLSEIS 1 \"\" \"clseis %s\"\n.ad l\n", clseis_version());
     puts(".SH NAME\nclseis \\- seismic demultiple and imaging on any OpenCL device\n"
          ".SH SYNOPSIS\n.B clseis\nCOMMAND [ARGUMENTS]\n"
-         ".SH DESCRIPTION\nTraces are SEG\\-Y or SU files; \\- is standard input or output, in SU. Times are in\n"
-         "seconds, angles in degrees, lengths in the survey's own unit, and velocities in that unit per second.\n"
+         ".SH DESCRIPTION\nTraces are SEG\\-Y or SU files; \\- is standard input or output, in SU. Times are "
+         "in\n"
+         "seconds, angles in degrees, lengths in the survey's own unit, and velocities in that unit per "
+         "second.\n"
          "Messages and progress go to standard error.");
     const char *name = NULL;
     json_t *command = NULL;
@@ -79,12 +81,15 @@ static void print_command_cases(const char *name, const json_t *options)
     puts("' ;;");
 }
 
-/* Bash passes the word being typed as $2 and the one before as $3. With no words to offer, it offers files. */
+/* Bash passes the word being typed as $2 and the one before as $3. With no words to offer, it offers files.
+ */
 static void print_completion(json_t *catalog)
 {
     const char *name = NULL;
     json_t *command = NULL;
-    fputs("_clseis() {\n    local words=\n    case \"${COMP_WORDS[1]} $3\" in\n    *\" $1\" | 'help help') words='", stdout);
+    fputs("_clseis() {\n    local words=\n    case \"${COMP_WORDS[1]} $3\" in\n    *\" $1\" | 'help help') "
+          "words='",
+          stdout);
     json_object_foreach (catalog, name, command)
         printf("%s ", name);
     puts("--help --version' ;;");

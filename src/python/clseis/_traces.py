@@ -44,7 +44,9 @@ class Traces:
     crossline_number: NDArray[np.int32]
 
     def __init__(self, samples: ArrayLike, dt: float, start: float = 0.0, **words: ArrayLike) -> None:
-        self.samples: NDArray[np.float32] = np.atleast_2d(np.asarray(samples).astype(np.float32, copy=False, casting="same_kind"))
+        self.samples: NDArray[np.float32] = np.atleast_2d(
+            np.asarray(samples).astype(np.float32, copy=False, casting="same_kind")
+        )
         self.dt = dt
         self.start = start
         for name in words.keys() - _WORDS.keys():
@@ -102,5 +104,9 @@ def copy(struct: Any) -> Traces:
         return np.frombuffer(ffi.buffer(getattr(struct, name)[0:count]), dtype)
 
     samples = view("samples", struct.count * struct.sample_count, np.float32)
-    words = {name: view(name, struct.count, _DTYPES[kind]) for name, kind in _WORDS.items() if getattr(struct, name)}
+    words = {
+        name: view(name, struct.count, _DTYPES[kind])
+        for name, kind in _WORDS.items()
+        if getattr(struct, name)
+    }
     return Traces(samples.reshape(struct.count, -1).copy(), struct.dt_s, struct.start_s, **words)
