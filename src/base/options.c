@@ -69,12 +69,13 @@ static bool parse_reals(const clseis_option *option, const char *text, clseis_re
 static bool parse_range(const clseis_option *option, const char *text, clseis_range *field)
 {
     double parts[3] = { 0 };
-    if (read_numbers(text, ':', parts, 3) != (option->needs_step ? 3 : 2))
+    const size_t count = read_numbers(text, ':', parts, 3);
+    if (option->any_parts ? count == 0 : count != (option->needs_step ? 3 : 2))
         return false;
-    clseis_range range = { .count = 2, .first = parts[0], .last = parts[1], .step = parts[2] };
+    clseis_range range = { .count = 2, .first = parts[0], .last = parts[count > 1], .step = parts[2] };
     if (!is_allowed(option, range.first) || !is_allowed(option, range.last) || range.last < range.first)
         return false;
-    if (option->needs_step) {
+    if (count == 3) {
         /* The slack keeps the last value of 0.9:1.1:0.1, which rounding would drop. */
         const double steps = floor((range.last - range.first) / range.step + 1e-9);
         if (range.step <= 0 || steps > LARGEST_WHOLE)
@@ -171,6 +172,8 @@ static void write_kind(const clseis_option *option, FILE *out)
     if (option->type == CLSEIS_CHOICE) {
         for (size_t i = 0; option->choices[i]; i++)
             fprintf(out, "%s%s", i == 0 ? "" : option->choices[i + 1] ? ", " : " or ", option->choices[i]);
+    } else if (option->any_parts) {
+        fputs("one number, FIRST:LAST or FIRST:LAST:STEP, rising", out);
     } else if (option->type == CLSEIS_RANGE) {
         fputs(option->needs_step ? "FIRST:LAST:STEP, rising by a positive step" : "FIRST:LAST, rising", out);
     } else if (option->type == CLSEIS_REALS) {

@@ -44,6 +44,7 @@ typedef struct clseis_option {
     double min, max;             /* inclusive limits of every number; both 0 means any finite number */
     size_t min_count, max_count; /* CLSEIS_REALS: how many numbers */
     bool needs_step;             /* CLSEIS_RANGE: takes FIRST:LAST:STEP, not FIRST:LAST */
+    bool any_parts;              /* CLSEIS_RANGE: takes either, or one number as both FIRST and LAST */
     const char *const *choices;  /* CLSEIS_CHOICE: ends with null */
     bool required;
     bool same_result;    /* changes how the job runs but not its answer, so a checkpoint ignores it */

@@ -10,7 +10,7 @@ typedef struct values {
     size_t batch, memory;
     double dip, delay;
     clseis_reals bin;
-    clseis_range scan, window;
+    clseis_range scan, window, lines;
     int rays;
     const char *output;
 } values;
@@ -27,6 +27,7 @@ static const clseis_option table[] = {
     { ROW(bin, CLSEIS_REALS), .min = 0.5, .max = 100, .min_count = 1, .max_count = 2 },
     { ROW(scan, CLSEIS_RANGE), .needs_step = true },
     { ROW(window, CLSEIS_RANGE) },
+    { ROW(lines, CLSEIS_RANGE), .any_parts = true },
     { ROW(rays, CLSEIS_CHOICE), .choices = rays },
     { ROW(output, CLSEIS_OUTPUT_FILE) },
     { 0 },
@@ -64,6 +65,7 @@ START_TEST(a_range_keeps_its_last_value_despite_rounding)
 {
     ck_assert_uint_eq(parsed("scan", "0.1:0.7:0.1").scan.count, 7);
     ck_assert_uint_eq(parsed("scan", "0:1050:100").scan.count, 11);
+    ck_assert(parsed("lines", "105").lines.last == 105 && parsed("lines", "1:9:4").lines.count == 3);
     ck_assert_uint_eq(parsed("window", "1:2").window.count, 2);
 }
 
