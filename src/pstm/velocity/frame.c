@@ -7,7 +7,7 @@
  * it. */
 static const double touching = 0.05, missing = 1;
 
-static clseis_point key_of(clseis_key key, const clseis_place *place)
+static clseis_point key_of(clseis_locator key, const clseis_place *place)
 {
     if (key == CLSEIS_BY_COORDINATES)
         return (clseis_point){ place->x, place->y };
@@ -27,7 +27,7 @@ clseis_point clseis_frame_point(const clseis_frame *frame, const clseis_place *p
 }
 
 /* The mean change of a key from bin to bin along an axis. */
-static clseis_point step_along(const clseis_places *places, size_t axis, clseis_key key)
+static clseis_point step_along(const clseis_places *places, size_t axis, clseis_locator key)
 {
     const size_t steps = places->size[axis] - 1;
     const clseis_place *last = &places->items[axis == 0 ? steps : steps * places->size[0]];
@@ -61,7 +61,7 @@ static bool unroll_cdps(const clseis_places *places, clseis_frame *frame)
 }
 
 /* The axes follow the grid's and measure lengths, so that turning or renumbering a survey changes nothing. */
-static bool make_frame(const clseis_places *places, clseis_key key, clseis_frame *frame)
+static bool make_frame(const clseis_places *places, clseis_locator key, clseis_frame *frame)
 {
     *frame = (clseis_frame){ key, key_of(key, places->items), { { 1, 0 }, { 0, 1 } }, 0 };
     const clseis_point first = step_along(places, 0, key), second = step_along(places, 1, key);
@@ -100,7 +100,7 @@ typedef struct candidate {
     double likeness; /* the smaller over the larger; 0 if the key does not tell the locations apart */
 } candidate;
 
-static candidate try_key(const clseis_locations *locations, const clseis_places *places, clseis_key key)
+static candidate try_key(const clseis_locations *locations, const clseis_places *places, clseis_locator key)
 {
     candidate tried = { .gap = INFINITY };
     const bool fits = make_frame(places, key, &tried.frame);
@@ -130,7 +130,7 @@ typedef struct range_text {
     char text[160];
 } range_text;
 
-static range_text range_in_words(clseis_key key, const clseis_place *items, size_t count)
+static range_text range_in_words(clseis_locator key, const clseis_place *items, size_t count)
 {
     const clseis_frame plain = { .key = key, .axes = { { 1, 0 }, { 0, 1 } } };
     const clseis_box box = extent(&plain, items, count);
@@ -173,7 +173,7 @@ clseis_status clseis_frame_choose(const clseis_locations *locations, const clsei
 {
     candidate best = { .frame.key = CLSEIS_BY_NOTHING };
     size_t touching_count = 0;
-    for (clseis_key key = 0; key < CLSEIS_BY_NOTHING; key++) {
+    for (clseis_locator key = 0; key < CLSEIS_BY_NOTHING; key++) {
         const candidate tried = try_key(locations, places, key);
         touching_count += tried.gap <= touching;
         if (is_better(&tried, &best, locations->pair_is_unnamed))

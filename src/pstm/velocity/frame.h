@@ -3,15 +3,15 @@
 
 #include "pstm/velocity/blend.h"
 
-typedef enum clseis_key {
+typedef enum clseis_locator {
     CLSEIS_BY_COORDINATES,
     CLSEIS_BY_LINES,
     CLSEIS_BY_CDP,
     CLSEIS_BY_NOTHING
-} clseis_key;
+} clseis_locator;
 
 typedef struct clseis_frame {
-    clseis_key key;
+    clseis_locator key;
     clseis_point origin, axes[2]; /* a point is axes . (key - origin) */
     double cdps_per_line;         /* 3-D: a CDP number stands for a line, and a bin along it; otherwise 0 */
 } clseis_frame;
