@@ -1,0 +1,32 @@
+/* A mix is a sum of filtered cubes: f0(k) A0 + f1(k) A1 + ... Cubes are [bin][trace], and a bin holds a whole
+ * number of lane groups. */
+#include "lanes.cl"
+
+#define MAX_TERMS 4
+
+/* The kernel parameters that describe a mix. `filters` is [bin][MAX_TERMS]. */
+#define MIX_PARAMETERS                                                                                  \
+    global const float2 *a0, global const float2 *a1, global const float2 *a2, global const float2 *a3, \
+        global const float2 *restrict filters, uint term_count
+#define MIX_ARGUMENTS a0, a1, a2, a3, filters, term_count
+
+INLINE complexv add_term(complexv sum, global const float2 *from, float2 filter)
+{
+    const complexv a = load_complexv(from);
+    const floatv re = filter.x, im = filter.y;
+    return (complexv){ fma(a.im, -im, fma(a.re, re, sum.re)), fma(a.im, re, fma(a.re, im, sum.im)) };
+}
+
+/* The LANES values that start `at` this place in the cubes. */
+INLINE complexv mix_at(MIX_PARAMETERS, uint bin, size_t at)
+{
+    filters += bin * MAX_TERMS;
+    complexv sum = complex_times(load_complexv(a0 + at), filters[0]);
+    if (term_count > 1)
+        sum = add_term(sum, a1 + at, filters[1]);
+    if (term_count > 2)
+        sum = add_term(sum, a2 + at, filters[2]);
+    if (term_count > 3)
+        sum = add_term(sum, a3 + at, filters[3]);
+    return sum;
+}

@@ -1,0 +1,54 @@
+/* A whole sweep in one trip over the cubes: mix, inverse transform, rule, forward transform.
+ *
+ * A trace's bins lie a whole matrix apart, each on another page. So a work-item takes TILE neighbouring lane
+ * groups, and moves several cache lines for every page that it visits. */
+#define TRACE private
+#define GROUP 1
+#include "epsi/mix.cl"
+#include "epsi/rules.cl"
+#include "fft/lanes.cl"
+
+INLINE bool all_dead(global const int *cells)
+{
+    return sum_lanes(to_floatv(load_intv(cells))) == CELL_DEAD;
+}
+
+/* `out` may be one of the mix's cubes. `cells` and `first_breaks` start `trace_offset` before the cubes;
+ * `history` is [lane group][sample][2][lane]. */
+kernel __attribute__((reqd_work_group_size(1, 1, 1), vec_type_hint(floatv))) void
+sweep_tile(MIX_PARAMETERS, global float2 *out, uint trace_count, uint bin_count, global const fft_plan *plan,
+           sweep_rule rule, uint sample_count, global const int *cells, global const int *first_breaks,
+           uint trace_offset, global floatv *history)
+{
+    floatv samples[FFT_CAPACITY];
+    complexv bins[TILE * FFT_BIN_CAPACITY];
+
+    const size_t first = get_global_id(0) * TILE * LANES;
+    const uint group_count = min((uint)TILE, (uint)(trace_count - first) / LANES);
+    cells += trace_offset + first;
+    first_breaks += trace_offset + first;
+
+    bool live[TILE];
+    for (uint g = 0; g < group_count; g++)
+        live[g] = !all_dead(cells + g * LANES);
+
+    for (uint k = 0; k < bin_count; k++)
+        for (uint g = 0; g < group_count; g++)
+            if (live[g])
+                bins[g * bin_count + k] =
+                    mix_at(MIX_ARGUMENTS, k, (size_t)k * trace_count + first + g * LANES);
+
+    for (uint g = 0; g < group_count; g++) {
+        if (!live[g])
+            continue;
+        fft_inverse(plan, bins + g * bin_count, bin_count, samples);
+        apply_rule(rule, samples, sample_count, cells + g * LANES, first_breaks + g * LANES,
+                   history + (first / LANES + g) * sample_count * 2, 0);
+        fft_forward(plan, samples, sample_count, bins + g * bin_count, bin_count);
+    }
+
+    for (uint k = 0; k < bin_count; k++)
+        for (uint g = 0; g < group_count; g++)
+            store_complexv(out + (size_t)k * trace_count + first + g * LANES,
+                           live[g] ? bins[g * bin_count + k] : (complexv){ 0, 0 });
+}

@@ -1,0 +1,167 @@
+/* Refining the guessed traces of the near-offset gap. They are few, so they form a small cube of their own.
+ * Every row of the unknown has a share in their gradient, and every device needs the result. */
+#include "epsi/solver/workers.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define ARG_GAP(worker, first_row, rows)                                                                    \
+    ARG_BUFFER((worker)->gap), ARG_BUFFER((worker)->gap_runs), ARG_UINT((worker)->cubes->sizes.gap_traces), \
+        ARG_UINT(first_row), ARG_UINT(rows), ARG_UINT((worker)->cubes->sizes.columns)
+
+/* Counts the runs, and lists them if the gap has room for that. */
+static size_t find_runs(const clseis_panel *panel, clseis_gap *gap)
+{
+    size_t count = 0;
+    for (size_t row = panel->first_row; row < panel->first_row + panel->row_count; row++) {
+        const uint8_t *cells = panel->cells + row * panel->stations;
+        for (size_t s = 0; s < panel->stations; s++) {
+            if (cells[s] != CLSEIS_CELL_GUESSED)
+                continue;
+            if (gap->runs) {
+                gap->runs[count][0] = (int32_t)row;
+                gap->runs[count][1] = (int32_t)s;
+                for (size_t i = 0; i < CLSEIS_GAP_RUN && s + i < panel->stations; i++)
+                    if (cells[s + i] == CLSEIS_CELL_GUESSED)
+                        gap->cells[count * CLSEIS_GAP_RUN + i] = CLSEIS_CELL_GUESSED;
+            }
+            count++;
+            s += CLSEIS_GAP_RUN - 1;
+        }
+    }
+    return count;
+}
+
+clseis_status clseis_gap_create(clseis_cubes *cubes, clseis_error *error)
+{
+    clseis_gap *gap = &cubes->gap;
+    const size_t run_count = find_runs(cubes->setup.panel, gap), traces = run_count * CLSEIS_GAP_RUN;
+    if (run_count == 0)
+        return CLSEIS_OK;
+    gap->runs = calloc(run_count, sizeof *gap->runs);
+    gap->cells = calloc(traces, sizeof *gap->cells);
+    gap->change = calloc(traces * cubes->sizes.bin_count, sizeof *gap->change);
+    gap->memory = calloc(2 * traces * cubes->sizes.bin_count, sizeof *gap->memory);
+    if (!gap->runs || !gap->cells || !gap->change || !gap->memory)
+        return clseis_fail_memory(error, "the near offsets");
+    find_runs(cubes->setup.panel, gap);
+    cubes->sizes.gap_traces = traces;
+    return CLSEIS_OK;
+}
+
+void clseis_gap_destroy(clseis_gap *gap)
+{
+    free(gap->runs);
+    free(gap->cells);
+    free(gap->change);
+    free(gap->memory);
+    *gap = (clseis_gap){ 0 };
+}
+
+static size_t value_count(const clseis_cubes *cubes)
+{
+    return cubes->sizes.gap_traces * cubes->sizes.bin_count;
+}
+
+static void add_to_block(clseis_worker *worker, clseis_block *block, size_t store)
+{
+    CLSEIS_LAUNCH(worker->queue, worker->gap_add,
+                  clseis_worker_groups(worker, worker->cubes->sizes.bin_count),
+                  ARG_BUFFER(clseis_block_fetch(worker, block, store)), ARG_UINT(0),
+                  ARG_GAP(worker, block->first_row, block->rows));
+    clseis_block_park(worker, block, store);
+}
+
+static void add_to_chunks(clseis_worker *worker)
+{
+    const clseis_cube_sizes *sizes = &worker->cubes->sizes;
+    const size_t chunk_bins = worker->placement.chunk_bins;
+    for (size_t k = 0; k < sizes->bin_count; k += chunk_bins)
+        CLSEIS_LAUNCH(worker->queue, worker->gap_add,
+                      clseis_worker_groups(worker, clseis_min(chunk_bins, sizes->bin_count - k)),
+                      ARG_BUFFER(worker->chunks[k / chunk_bins]), ARG_UINT(k),
+                      ARG_GAP(worker, 0, sizes->columns));
+}
+
+static void add_to_streamed(clseis_cubes *cubes, const float complex *change)
+{
+    const size_t columns = cubes->sizes.columns, traces = cubes->sizes.gap_traces;
+    for (size_t k = 0; k < cubes->sizes.bin_count; k++)
+        for (size_t trace = 0; trace < traces; trace++) {
+            const int32_t *run = cubes->gap.runs[trace / CLSEIS_GAP_RUN];
+            if (cubes->gap.cells[trace] == CLSEIS_CELL_GUESSED)
+                cubes->streamed[(k * columns + (size_t)run[0]) * columns + (size_t)run[1] +
+                                trace % CLSEIS_GAP_RUN] += change[k * traces + trace];
+        }
+}
+
+void clseis_gap_add(clseis_cubes *cubes, const float complex *change)
+{
+    FOR_EACH_WORKER (worker, cubes) {
+        clseis_pass_begin(worker, CLSEIS_REFINING, NULL);
+        clseis_buffer_write(worker->queue, worker->gap, 0, change, value_count(cubes) * sizeof *change);
+        FOR_EACH_BLOCK (block, worker) {
+            add_to_block(worker, block, CLSEIS_DATA);
+            if (cubes->sizes.layered)
+                add_to_block(worker, block, CLSEIS_GATHERS);
+        }
+        if (!cubes->sizes.layered && !worker->placement.streams)
+            add_to_chunks(worker);
+        clseis_pass_end(worker);
+    }
+    if (cubes->streamed)
+        add_to_streamed(cubes, change);
+}
+
+/* Leaves the worker's share of the step downhill in gap_share. Muting is linear, so each share can have it.
+ */
+static void find_share(clseis_worker *worker, const clseis_gap_step *step)
+{
+    const clseis_cubes *cubes = worker->cubes;
+    clseis_pass_begin(worker, CLSEIS_REFINING, &MIX(FILTERED(1, step->b, CLSEIS_MODEL)));
+    clseis_buffer_zero(worker->queue, worker->gap);
+    FOR_EACH_BLOCK (block, worker)
+        CLSEIS_LAUNCH(
+            worker->queue, worker->gap_gradient, clseis_worker_groups(worker, cubes->sizes.bin_count),
+            ARG_BUFFER(clseis_block_fetch(worker, block, CLSEIS_MODEL)),
+            ARG_BUFFER(clseis_block_fetch(worker, block, step->residual)), ARG_BUFFER(worker->filters),
+            ARG_UINT(cubes->sizes.layered ? cubes->setup.panel->stations : 0),
+            ARG_GAP(worker, block->first_row, block->rows));
+    clseis_pass_end(worker);
+
+    const clseis_sweep_target gap = { .inputs = { worker->gap },
+                                      .term_count = 1,
+                                      .out = worker->gap,
+                                      .cells = worker->gap_cells,
+                                      .trace_count = cubes->sizes.gap_traces };
+    clseis_pass_begin(worker, CLSEIS_REFINING, &MIX(TERM(-step->step, CLSEIS_DATA)));
+    clseis_worker_sweep(worker, &gap, (clseis_rule){ CLSEIS_KEEP, .first = step->first });
+    clseis_buffer_read(worker->queue, worker->gap, 0, worker->gap_share,
+                       value_count(cubes) * sizeof(float complex));
+    clseis_pass_end(worker);
+}
+
+clseis_status clseis_cubes_refine_gap(clseis_cubes *cubes, clseis_gap_step step, clseis_error *error)
+{
+    const size_t count = value_count(cubes);
+    if (count == 0)
+        return CLSEIS_OK;
+    FOR_EACH_WORKER (worker, cubes)
+        find_share(worker, &step);
+    CLSEIS_TRY(clseis_cubes_wait(cubes, error));
+
+    float complex *change = cubes->gap.change, *total = cubes->gap.memory, *carried = total + count;
+    memset(change, 0, count * sizeof *change);
+    FOR_EACH_WORKER (worker, cubes)
+        for (size_t i = 0; i < count; i++)
+            change[i] += worker->gap_share[i];
+    CLSEIS_TRY(clseis_team_sum_floats(cubes->setup.task->team, (float *)change, 2 * count, error));
+
+    for (size_t i = 0; i < count; i++) {
+        carried[i] = (float)step.momentum * (carried[i] + change[i]);
+        change[i] += carried[i];
+        total[i] += change[i];
+    }
+    clseis_gap_add(cubes, change);
+    return CLSEIS_OK;
+}

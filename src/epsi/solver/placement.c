@@ -1,0 +1,131 @@
+#include "epsi/solver/placement.h"
+
+#include "base/sizes.h"
+#include "host/fft_lanes.h"
+#include "host/gemm.h"
+
+enum {
+    TILE_TRACES = 32, /* four cache lines of each bin, and a tile's spectra still fit a second-level cache */
+    STREAMED_CHUNKS = 8, /* at least, so that most copying hides behind products */
+};
+
+size_t clseis_store_trace_bytes(const clseis_cube_sizes *sizes, size_t store)
+{
+    if (store == CLSEIS_HISTORY)
+        return sizes->keeps_history ? 2 * sizes->sample_count * sizeof(float) : 0;
+    if (store == CLSEIS_GATHERS && !sizes->layered)
+        return 0;
+    return clseis_max(2 * sizes->bin_count, sizes->sample_count) * sizeof(float);
+}
+
+size_t clseis_matrix_bytes(const clseis_cube_sizes *sizes)
+{
+    return sizes->layered ? 0 : sizes->columns * sizes->columns * sizeof(float complex);
+}
+
+clseis_fft_shape clseis_placement_transform(const clseis_cube_sizes *sizes, const clseis_placement *placement)
+{
+    return (clseis_fft_shape){ sizes->length, sizes->sample_count, sizes->bin_count,
+                               clseis_max(placement->block_rows * sizes->columns, sizes->gap_traces) };
+}
+
+typedef struct request {
+    const clseis_device_facts *device;
+    const clseis_cube_sizes *sizes;
+    size_t rows;
+} request;
+
+static size_t scratch_bytes(const request *job, const clseis_placement *placement)
+{
+    const clseis_cube_sizes *sizes = job->sizes;
+    const clseis_fft_shape transform = clseis_placement_transform(sizes, placement);
+    const size_t sweep = placement->tile ? clseis_fft_lanes_bytes(sizes->length)
+                                         : transform.max_traces * sizes->sample_count * sizeof(float);
+    size_t product = 0;
+    for (clseis_gemm_kind kind = CLSEIS_A_B; !sizes->layered && kind <= CLSEIS_A_BH; kind++) {
+        const clseis_gemm_shape shape = { .kind = kind,
+                                          .rows = placement->block_rows,
+                                          .columns = sizes->columns,
+                                          .depth = sizes->columns,
+                                          .batch = placement->chunk_bins };
+        product = clseis_max(product, clseis_gemm_scratch_bytes(job->device, &shape));
+    }
+    return clseis_fft_scratch_bytes(job->device, &transform) + sweep + product;
+}
+
+/* Fills in what the placement takes, and says whether the device has that. */
+static bool fits(const request *job, clseis_placement *placement)
+{
+    const clseis_cube_sizes *sizes = job->sizes;
+    size_t row_bytes = 0, largest_row_bytes = 0;
+    for (size_t store = 0; store < CLSEIS_STORE_COUNT; store++) {
+        row_bytes += sizes->columns * clseis_store_trace_bytes(sizes, store);
+        largest_row_bytes =
+            clseis_max(largest_row_bytes, sizes->columns * clseis_store_trace_bytes(sizes, store));
+    }
+    const size_t matrix = clseis_matrix_bytes(sizes),
+                 all_rows = clseis_round_up(job->rows, placement->block_rows);
+    const size_t gap = sizes->gap_traces * clseis_store_trace_bytes(sizes, CLSEIS_DATA);
+    const size_t labels = 2 * (job->rows * sizes->columns + sizes->gap_traces) * sizeof(int32_t);
+    const size_t tables = sizes->bin_count * CLSEIS_CUBE_COUNT * (2 + CLSEIS_CUBE_COUNT) * sizeof(float);
+
+    placement->device_bytes = row_bytes * (placement->takes_turns ? placement->block_rows : all_rows) +
+                              matrix * (placement->streams ? 2 * placement->chunk_bins : sizes->bin_count) +
+                              gap + labels + tables + scratch_bytes(job, placement);
+    placement->host_bytes = (placement->takes_turns ? row_bytes * all_rows : 0) +
+                            (placement->streams ? matrix * sizes->bin_count : 0);
+    const size_t largest = clseis_max(
+        clseis_max(largest_row_bytes * placement->block_rows, matrix * placement->chunk_bins), gap);
+    return placement->device_bytes <= job->device->memory_bytes && largest <= job->device->max_buffer_bytes;
+}
+
+/* The next smaller size that cuts `count` into nearly equal parts; 0 after 1. */
+static size_t smaller_part(size_t count, size_t part)
+{
+    return part > 1 ? clseis_divide_up(count, clseis_divide_up(count, part - 1)) : 0;
+}
+
+/* Looks for the largest blocks, and then the largest chunks within these bounds. */
+static bool find_parts(const request *job, clseis_placement *placement, size_t least_bins, size_t most_bins)
+{
+    for (placement->block_rows = job->rows; placement->block_rows > 0;
+         placement->block_rows = smaller_part(job->rows, placement->block_rows))
+        for (placement->chunk_bins = most_bins; placement->chunk_bins >= least_bins;
+             placement->chunk_bins = smaller_part(job->sizes->bin_count, placement->chunk_bins))
+            if (fits(job, placement))
+                return true;
+    return false;
+}
+
+clseis_status clseis_placement_plan(const clseis_device_facts *device, const clseis_cube_sizes *sizes,
+                                    size_t rows, clseis_placement *placement, clseis_error *error)
+{
+    const request job = { device, sizes, rows };
+    const size_t tile = clseis_divide_up(TILE_TRACES, device->lanes);
+    const bool fuses =
+        device->form == CLSEIS_FORM_CPU && clseis_fft_lanes_fit(device, sizes->length, tile + 1);
+    *placement = (clseis_placement){ .tile = fuses ? tile : 0 };
+    if (find_parts(&job, placement, 1, sizes->bin_count))
+        return CLSEIS_OK;
+
+    const size_t most_bins = clseis_divide_up(sizes->bin_count, STREAMED_CHUNKS);
+    placement->streams = !sizes->layered;
+    if (find_parts(&job, placement, 1, most_bins))
+        return CLSEIS_OK;
+
+    /* Every turn streams the whole operator again, so the blocks get most of the memory. */
+    const size_t fair_bins = device->memory_bytes / 16 / clseis_max(clseis_matrix_bytes(sizes), 1);
+    const size_t bins = clseis_max(clseis_min(fair_bins, most_bins), 1);
+    placement->takes_turns = true;
+    if (find_parts(&job, placement, bins, bins) || find_parts(&job, placement, 1, 1))
+        return CLSEIS_OK;
+
+    placement->block_rows = placement->chunk_bins = 1;
+    fits(&job, placement);
+    return clseis_fail(
+        error, CLSEIS_NO_MEMORY,
+        "the demultiple needs %s on device %zu (%s), which may use %s, %s of it in one buffer; "
+        "raise --memory, lower --fmax, or choose another --device",
+        clseis_size_in_words(placement->device_bytes).text, device->number, device->name,
+        clseis_size_in_words(device->memory_bytes).text, clseis_size_in_words(device->max_buffer_bytes).text);
+}

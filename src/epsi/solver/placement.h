@@ -1,0 +1,43 @@
+/* How a device's rows of a panel lie in its memory. A pure function of sizes and of the device's limits. */
+#pragma once
+
+#include "epsi/solver/filters.h"
+#include "host/fft.h"
+
+typedef struct clseis_cube_sizes {
+    size_t columns; /* the stations, padded to whole lane groups */
+    size_t sample_count, length, bin_count;
+    size_t gap_traces; /* that are refined */
+    bool layered;
+    bool keeps_history; /* for CLSEIS_SHRINK */
+} clseis_cube_sizes;
+
+typedef struct clseis_placement {
+    size_t block_rows; /* the rows are cut into blocks of at most this many */
+    bool takes_turns;  /* the blocks live on the host, and pass through one set of buffers */
+    size_t chunk_bins; /* the operator is cut into chunks of at most this many frequencies */
+    bool streams;      /* the chunks live on the host, and pass through two buffers */
+    size_t tile; /* lane groups to a work-item of the fused sweep; 0 if its transforms run on their own */
+    size_t device_bytes, host_bytes;
+} clseis_placement;
+
+/* What a block holds besides the cubes of clseis_cube. */
+enum {
+    CLSEIS_GATHERS = CLSEIS_CUBE_COUNT, /* the operator of a layered panel: a cube of the block's own rows */
+    CLSEIS_HISTORY,                     /* two traces in time for each cell */
+    CLSEIS_STORE_COUNT
+};
+
+/* 0 for a store that this job lacks. A cube can also hold its traces in time, on their way in or out. */
+size_t clseis_store_trace_bytes(const clseis_cube_sizes *sizes, size_t store);
+
+/* One frequency of the operator. */
+size_t clseis_matrix_bytes(const clseis_cube_sizes *sizes);
+
+clseis_fft_shape clseis_placement_transform(const clseis_cube_sizes *sizes,
+                                            const clseis_placement *placement);
+
+/* Everything is resident if it fits; else the operator streams; else the blocks take turns as well.
+ * Refuses with the least memory that would do. `rows` is at least 1. */
+clseis_status clseis_placement_plan(const clseis_device_facts *device, const clseis_cube_sizes *sizes,
+                                    size_t rows, clseis_placement *placement, clseis_error *error);

@@ -1,0 +1,149 @@
+/* The inside of clseis_cubes: a worker for each device, and its rows in blocks. */
+#pragma once
+
+#include "epsi/solver/cubes.h"
+#include "epsi/solver/placement.h"
+#include "host/gemm.h"
+#include "host/kernel.h"
+
+/* As the kernel `measure` writes it. */
+typedef struct clseis_packed_gram {
+    float of[CLSEIS_CUBE_COUNT][CLSEIS_CUBE_COUNT];
+} clseis_packed_gram;
+
+typedef struct clseis_block {
+    size_t first_row, rows; /* of the panel */
+    clseis_buffer *buffers[CLSEIS_STORE_COUNT];
+    void *parked[CLSEIS_STORE_COUNT]; /* the host's copies, if the blocks take turns */
+    clseis_packed_gram *products;     /* [bin] */
+} clseis_block;
+
+typedef enum clseis_activity {
+    CLSEIS_MOVING,
+    CLSEIS_MULTIPLYING,
+    CLSEIS_SWEEPING,
+    CLSEIS_BLENDING,
+    CLSEIS_MEASURING,
+    CLSEIS_REFINING,
+    CLSEIS_ACTIVITY_COUNT
+} clseis_activity;
+
+/* One operator's work on one device, from being queued until a wait has covered it. */
+typedef struct clseis_pass {
+    clseis_activity activity;
+    size_t iteration;
+    double queued_s;
+    clseis_mark *done;
+    float complex *filters; /* [bin][CLSEIS_CUBE_COUNT], on their way to the device */
+} clseis_pass;
+
+enum { CLSEIS_MAX_QUEUED_PASSES = 12, CLSEIS_GAP_RUN = 16 };
+
+typedef struct clseis_worker {
+    clseis_cubes *cubes;
+    clseis_device *device;
+    size_t first_row, rows;
+    clseis_placement placement;
+    clseis_queue *queue;
+    clseis_block *blocks;
+    size_t block_count;
+
+    clseis_buffer **chunks; /* of the operator: all of them, or two if it streams */
+    clseis_queue *copy_queue;
+    clseis_mark *chunk_filled[2], *chunk_used[2];
+
+    clseis_gemm *gemm;
+    clseis_fft *fft;
+    size_t group_size;
+    clseis_kernel *blend, *measure, *sweep, *convolve, *gap_gradient, *gap_add;
+    clseis_buffer *fft_plan, *traces; /* the first for a fused sweep, the second for the other */
+    clseis_buffer *filters, *products, *cells, *first_breaks;
+    clseis_buffer *gap, *gap_runs, *gap_cells;
+    float complex *gap_share; /* this worker's part of the gradient */
+
+    clseis_pass passes[CLSEIS_MAX_QUEUED_PASSES];
+    size_t pass_count;
+    double idle_since_s, busy_s[CLSEIS_ACTIVITY_COUNT];
+} clseis_worker;
+
+/* The guessed cells of the wanted rows, covered by runs of CLSEIS_GAP_RUN cells along a row. */
+typedef struct clseis_gap {
+    int32_t (*runs)[2];    /* row and first column */
+    int32_t *cells;        /* [trace]: dead unless guessed */
+    float complex *change; /* [bin][trace]: the latest step */
+    float complex *memory; /* [2][bin][trace]: the sum of all steps, and the momentum's part of the next */
+} clseis_gap;
+
+struct clseis_cubes {
+    clseis_cubes_setup setup;
+    clseis_cube_sizes sizes;
+    size_t half_band; /* promised to the products */
+    size_t iteration;
+    float complex *streamed; /* the host's operator, [bin][column][column], if any worker streams it */
+    clseis_gram *grams;      /* [bin] */
+    clseis_gap gap;
+    clseis_worker *workers; /* those that have rows */
+    size_t worker_count;
+};
+
+#define FOR_EACH_WORKER(worker, cubes)                                                                     \
+    for (clseis_worker * (worker) = (cubes)->workers; (worker) < (cubes)->workers + (cubes)->worker_count; \
+         (worker)++)
+#define FOR_EACH_BLOCK(block, worker)                                                                   \
+    for (clseis_block * (block) = (worker)->blocks; (block) < (worker)->blocks + (worker)->block_count; \
+         (block)++)
+
+/* ---- workers.c ---- */
+
+size_t clseis_block_traces(const clseis_worker *worker, const clseis_block *block);
+
+/* A store's buffer, with the block's values in it. After changing them, park them. */
+clseis_buffer *clseis_block_fetch(clseis_worker *worker, clseis_block *block, size_t store);
+void clseis_block_park(clseis_worker *worker, clseis_block *block, size_t store);
+
+/* All of a worker's work lies between these two. The mix, unless null, has its filters sent to the device. */
+void clseis_pass_begin(clseis_worker *worker, clseis_activity activity, const clseis_mix *mix);
+void clseis_pass_end(clseis_worker *worker);
+
+/* Waits for this rank's workers. */
+clseis_status clseis_cubes_wait(clseis_cubes *cubes, clseis_error *error);
+
+/* A work-group for each of `count` bins or traces. */
+clseis_launch_shape clseis_worker_groups(const clseis_worker *worker, size_t count);
+
+void clseis_worker_report(const clseis_worker *worker);
+
+/* ---- passes.c ---- */
+
+/* The traces that a sweep works on: a block's, or the gap's. */
+typedef struct clseis_sweep_target {
+    const clseis_buffer *inputs[CLSEIS_CUBE_COUNT];
+    size_t term_count;
+    clseis_buffer *out, *history;
+    const clseis_buffer *cells;
+    size_t trace_count, trace_offset; /* the offset is into cells and first breaks */
+} clseis_sweep_target;
+
+void clseis_worker_sweep(clseis_worker *worker, const clseis_sweep_target *target, clseis_rule rule);
+
+/* ---- transfers.c ---- */
+
+/* Transforms rows of the panel into one of the block's buffers, by way of its CLSEIS_SPARE. */
+void clseis_block_transform_rows(clseis_worker *worker, clseis_block *block, size_t first_row, size_t rows,
+                                 size_t store);
+
+/* A pass that does so for every block's own rows. */
+void clseis_worker_load_rows(clseis_worker *worker, size_t store);
+
+/* ---- operator.c ---- */
+
+clseis_status clseis_operator_load(clseis_cubes *cubes, clseis_error *error);
+
+/* ---- gap.c ---- */
+
+/* Finds the runs, and sets sizes.gap_traces. */
+clseis_status clseis_gap_create(clseis_cubes *cubes, clseis_error *error);
+void clseis_gap_destroy(clseis_gap *gap);
+
+/* Adds [bin][trace] spectra to the gap's cells. They must stay untouched until the next wait. */
+void clseis_gap_add(clseis_cubes *cubes, const float complex *change);
