@@ -85,7 +85,7 @@ static clseis_box extent(const clseis_frame *frame, const clseis_place *items, s
     const clseis_point first = clseis_frame_point(frame, items);
     clseis_box box = { first, first };
     for (size_t i = 1; i < count; i++)
-        clseis_box_include(&box, clseis_frame_point(frame, &items[i]));
+        clseis_box_grow(&box, clseis_frame_point(frame, &items[i]));
     return box;
 }
 

@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
-void clseis_box_include(clseis_box *box, clseis_point point)
+void clseis_box_grow(clseis_box *box, clseis_point point)
 {
     box->low = (clseis_point){ fmin(box->low.x, point.x), fmin(box->low.y, point.y) };
     box->high = (clseis_point){ fmax(box->high.x, point.x), fmax(box->high.y, point.y) };
@@ -14,7 +14,7 @@ clseis_box clseis_box_around(const clseis_point *points, size_t count)
 {
     clseis_box box = { points[0], points[0] };
     for (size_t i = 1; i < count; i++)
-        clseis_box_include(&box, points[i]);
+        clseis_box_grow(&box, points[i]);
     return box;
 }
 
@@ -102,7 +102,7 @@ void clseis_tree_arrange(clseis_node *nodes, size_t count)
         return;
     clseis_box box = { nodes[0].at, nodes[0].at };
     for (size_t i = 1; i < count; i++)
-        clseis_box_include(&box, nodes[i].at);
+        clseis_box_grow(&box, nodes[i].at);
     const bool by_y = box.high.y - box.low.y > box.high.x - box.low.x;
     const size_t middle = count / 2;
     put_median_in_middle(nodes, count, by_y);

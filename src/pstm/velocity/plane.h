@@ -33,7 +33,7 @@ typedef struct clseis_box {
 } clseis_box;
 
 clseis_box clseis_box_around(const clseis_point *points, size_t count);
-void clseis_box_include(clseis_box *box, clseis_point point);
+void clseis_box_grow(clseis_box *box, clseis_point point);
 
 /* The corners of the hull, anticlockwise, and how many. Sorts `points`. `hull` has room for 2 count. */
 size_t clseis_hull_find(clseis_point *points, size_t count, clseis_point *hull);
