@@ -6,7 +6,7 @@
 #include "lanes.cl"
 
 #define BLOCK 16
-#define APERTURE_TAPER 0.15f /* of the radius */
+#define APERTURE_TAPER 0.15f /* CLSEIS_TAPERED_SHARE of the radius */
 
 typedef struct {
     float2 source, receiver;
@@ -230,6 +230,7 @@ INLINE stroke join_knots(const operator_setup *setup, trace_record trace, knot t
     const floatv first_half = middle_time - top.time, second_half = bottom.time - middle_time;
     const intv level = bank_level(setup, 0.5f * (top.alias2 + bottom.alias2));
     const intv row = ((int)(trace.row * setup->level_count) + level) * (int)setup->bank_pitch;
+    const intv live = (top.weight + bottom.weight > 0) & (early >= 0) & (late <= last_position(setup));
     return (stroke){
         .position = top.time + trace.shift,
         .slope = fma(first_half, (floatv)3, -second_half) * (1.0f / BLOCK),
@@ -238,7 +239,7 @@ INLINE stroke join_knots(const operator_setup *setup, trace_record trace, knot t
         .weight_slope = (bottom.weight - top.weight) * (trace.weight / BLOCK),
         .plane = top.plane,
         .plane_slope = (bottom.plane - top.plane) * (1.0f / BLOCK),
-        .row = (top.weight + bottom.weight > 0) & (early >= 0) & (late <= last_position(setup)) ? row : -1,
+        .row = live ? row : -1,
     };
 }
 

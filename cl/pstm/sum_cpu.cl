@@ -148,7 +148,7 @@ INLINE void add_part(const operator_setup *setup, const stroke_list *strokes, ui
 }
 
 INLINE void draw(const operator_setup *setup, const stroke_list *strokes, uint block_count,
-                 global const float *restrict bank, global float *restrict out)
+                 global const float *bank, global float *out)
 {
     bool some_scatter = false;
     for (uint b = 0; b < block_count; b++) {

@@ -8,7 +8,7 @@
 #define BLOCKS (GROUP * OUTPUTS / BLOCK) /* in a group's stretch */
 #define TURN (GROUP / BLOCKS)            /* traces laid out at once */
 
-INLINE float read_row(global const float *restrict row, float position, float last)
+INLINE float read_row(global const float *row, float position, float last)
 {
     position = clamp(position, 0.0f, last);
     const int i = (int)position;
@@ -16,7 +16,7 @@ INLINE float read_row(global const float *restrict row, float position, float la
 }
 
 /* Adds an item's sums to its samples of one plane, and clears them. */
-INLINE void flush(float sums[OUTPUTS], global float *restrict out)
+INLINE void flush(float sums[OUTPUTS], global float *out)
 {
 #pragma unroll
     for (int k = 0; k < OUTPUTS; k++) {

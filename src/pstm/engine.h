@@ -42,6 +42,12 @@ typedef struct clseis_operator {
     double band_hz[4];        /* corners of a band-pass filter, rising; all 0 is none */
 } clseis_operator;
 
+/* The aperture, the dip limit and the stretch mute each fade over this last share of their range. */
+#define CLSEIS_TAPERED_SHARE 0.15
+
+/* What the dip limit or the stretch mute that ends at `max_degrees` lets through at an angle: 1 down to 0. */
+double clseis_operator_taper(double degrees, double max_degrees);
+
 typedef struct clseis_image_shape {
     size_t bin_count;
     const clseis_bin *bins; /* in output order; neighbours in the list should be neighbours on the ground */

@@ -28,13 +28,25 @@ struct clseis_sum {
     size_t collect_rows;
 };
 
-/* Over the squared cosine of an angle: it falls in the last 15 % of the angle's range. */
+static double cos2(double degrees)
+{
+    return pow(cos(degrees * M_PI / 180), 2);
+}
+
+/* The kernels taper over the squared cosine, which they have without trigonometry. */
 static clseis_taper taper_ending_at(double degrees)
 {
     if (degrees >= 90)
         return (clseis_taper){ .slope = 0, .offset = 1 };
-    const double end = pow(cos(degrees * M_PI / 180), 2), start = pow(cos(0.85 * degrees * M_PI / 180), 2);
+    const double end = cos2(degrees), start = cos2((1 - CLSEIS_TAPERED_SHARE) * degrees);
     return (clseis_taper){ .slope = (float)(1 / (start - end)), .offset = (float)(-end / (start - end)) };
+}
+
+double clseis_operator_taper(double degrees, double max_degrees)
+{
+    const clseis_taper taper = taper_ending_at(max_degrees);
+    const double x = fmin(fmax(taper.slope * cos2(degrees) + taper.offset, 0), 1);
+    return x * x * (3 - 2 * x);
 }
 
 static clseis_operator_setup setup_for(const clseis_migration *migration, const clseis_engine_sizes *sizes)
