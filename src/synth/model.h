@@ -1,0 +1,44 @@
+/* A synthetic survey, trace by trace. The models share no operator with the code that they test. */
+#pragma once
+
+#include "base/options.h"
+#include "io/trace.h"
+
+typedef struct clseis_marine_options {
+    int earth;  /* 1 for the dome */
+    int source; /* 1 for the air gun */
+    size_t channels, shots;
+    double spacing_m, shot_spacing_m, near_offset_m;
+} clseis_marine_options;
+
+typedef struct clseis_reflector_options {
+    clseis_reals size, bin_m, azimuths_degrees;
+    clseis_range offsets_m;
+    clseis_reals reflectors, diffractors;
+    double velocity, eta, hills_m;
+    int spreading; /* 1 for a line source */
+} clseis_reflector_options;
+
+typedef struct clseis_recording {
+    size_t sample_count;
+    double dt_s;
+    double frequency_hz; /* the Ricker wavelet's peak */
+} clseis_recording;
+
+typedef struct clseis_model {
+    size_t trace_count;
+    double reach_m;        /* no station is farther from the origin */
+    char description[160]; /* for the text header */
+    void *state;
+    /* Fills the stations, along the survey's own axes, the offset, and the numbers, with CDPs from 0.
+     * `data` and `primaries` arrive zeroed; `primaries` may be null. */
+    void (*trace)(void *state, size_t index, clseis_header *header, float *data, float *primaries);
+    void (*destroy)(void *state);
+} clseis_model;
+
+/* The caller destroys a model whose state is set, even after a failure. */
+clseis_status clseis_marine_create(const clseis_marine_options *options, const clseis_recording *recording,
+                                   clseis_model *model, clseis_error *error);
+clseis_status clseis_reflectors_create(const clseis_reflector_options *options,
+                                       const clseis_recording *recording, clseis_model *model,
+                                       clseis_error *error);
