@@ -5,8 +5,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MAX_COLUMNS = 4096, MAX_ROWS = 2048 };
-
 struct clseis_mosaic {
     clseis_raster raster;
     size_t rows;                      /* before averaging */
@@ -23,8 +21,8 @@ clseis_status clseis_mosaic_create(size_t columns, size_t rows, double first_row
     if (!made)
         return clseis_fail_memory(error, "a picture");
     made->rows = rows;
-    made->column_factor = clseis_divide_up(columns, MAX_COLUMNS);
-    made->row_factor = clseis_divide_up(rows, MAX_ROWS);
+    made->column_factor = clseis_divide_up(columns, CLSEIS_MOSAIC_COLUMNS);
+    made->row_factor = clseis_divide_up(rows, CLSEIS_MOSAIC_ROWS);
     columns = clseis_divide_up(columns, made->column_factor);
     rows = clseis_divide_up(rows, made->row_factor);
     made->means = calloc(columns * rows, sizeof *made->means);

@@ -4,6 +4,8 @@
 
 #include "figure/figure.h"
 
+enum { CLSEIS_MOSAIC_COLUMNS = 4096, CLSEIS_MOSAIC_ROWS = 2048 }; /* at most */
+
 typedef struct clseis_mosaic clseis_mosaic;
 
 /* Neither count may be 0. */

@@ -1,0 +1,59 @@
+/* Choosing traces by their headers, and what the chosen ones have in common. */
+#pragma once
+
+#include "io/source.h"
+
+typedef enum clseis_key_kind {
+    CLSEIS_KEY_TRACE,
+    CLSEIS_KEY_SHOT,
+    CLSEIS_KEY_CHANNEL,
+    CLSEIS_KEY_CDP,
+    CLSEIS_KEY_OFFSET,
+    CLSEIS_KEY_INLINE,
+    CLSEIS_KEY_CROSSLINE,
+    CLSEIS_KEY_WORD, /* any other word of the header */
+} clseis_key_kind;
+
+typedef struct clseis_key {
+    clseis_key_kind kind;
+    clseis_word word;
+} clseis_key;
+
+clseis_status clseis_key_find(const char *name, clseis_key *key, clseis_error *error);
+const char *clseis_key_name(clseis_key_kind kind);
+double clseis_key_value(clseis_key key, size_t index, const clseis_header *header);
+
+enum { CLSEIS_MAX_CONDITIONS = 8 };
+
+/* The live traces that meet every condition. */
+typedef struct clseis_selection {
+    size_t count;
+    struct clseis_condition {
+        clseis_key key;
+        double low, high;
+    } conditions[CLSEIS_MAX_CONDITIONS + 1]; /* the user's, and one of the plot's own */
+} clseis_selection;
+
+/* Reads "KEY=VALUE,KEY=LOW:HIGH", where either limit may be left out. Null selects every trace. */
+clseis_status clseis_selection_parse(const char *text, clseis_selection *selection, clseis_error *error);
+clseis_selection clseis_selection_with(clseis_selection selection, clseis_key_kind kind, double low,
+                                       double high);
+bool clseis_selection_holds(const clseis_selection *selection, size_t index, const clseis_header *header);
+
+/* How a key behaves along the selected traces. */
+typedef struct clseis_course {
+    double low, high, last;
+    double step; /* the greatest whole number that divides every change; 0 if there is none */
+    size_t runs; /* of equal values */
+    bool rises, falls;
+} clseis_course;
+
+typedef struct clseis_census {
+    size_t count;
+    clseis_course keys[CLSEIS_KEY_WORD];
+    double earliest_s, latest_s; /* of the first samples */
+} clseis_census;
+
+/* Refuses a selection that holds no trace, with the values that the file does have. */
+clseis_status clseis_census_take(clseis_source *source, const clseis_selection *selection,
+                                 clseis_monitor *monitor, clseis_census *census, clseis_error *error);
