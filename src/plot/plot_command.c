@@ -1,4 +1,3 @@
-#include "base/sizes.h"
 #include "plot/plot.h"
 #include "task/command.h"
 
@@ -57,6 +56,8 @@ static const clseis_option table[] = {
 static clseis_status open_inputs(clseis_plot *plot, clseis_error *error)
 {
     const clseis_plot_options *options = plot->options;
+    if (plot->source_count == 0)
+        return clseis_fail(error, CLSEIS_BAD_OPTION, "plot draws files, not traces in memory; name one");
     if (plot->source_count > CLSEIS_MAX_PLOT_FILES)
         return clseis_fail(error, CLSEIS_BAD_OPTION, "%zu files do not fit side by side; give at most %d",
                            plot->source_count, CLSEIS_MAX_PLOT_FILES);
@@ -74,8 +75,7 @@ static clseis_status open_inputs(clseis_plot *plot, clseis_error *error)
 static clseis_status run(clseis_task *task, const void *values, clseis_error *error)
 {
     const clseis_plot_options *options = values;
-    /* Traces in memory count as one file. */
-    clseis_plot plot = { .task = task, .options = options, .source_count = clseis_max(1, task->input_count) };
+    clseis_plot plot = { .task = task, .options = options, .source_count = task->input_count };
     FILE *stream = NULL;
     clseis_figure *figure = NULL;
     CLSEIS_TRY(open_inputs(&plot, error));
