@@ -87,12 +87,12 @@ static clseis_status sample_velocity(clseis_pstm_qc *qc, clseis_error *error)
     const double first_s = setup->start_s + (step_s - setup->dt_s) / 2;
     CLSEIS_TRY(clseis_mosaic_create(count, VELOCITY_TIMES, first_s, step_s, &qc->mosaics[VELOCITY], error));
     for (size_t i = 0; i < count; i++) {
-        clseis_knot knots[VELOCITY_TIMES];
-        clseis_velocity_knots(setup->velocity, qc->size[1] / 2 * qc->size[0] + i * stride, first_s, step_s,
-                              VELOCITY_TIMES, knots);
+        const size_t place = setup->velocity_places[qc->size[1] / 2 * qc->size[0] + i * stride];
+        float column[VELOCITY_TIMES];
+        for (size_t k = 0; k < VELOCITY_TIMES; k++)
+            column[k] = (float)clseis_velocity_rms(setup->velocity, place, first_s + (double)k * step_s);
         clseis_mosaic_label(qc->mosaics[VELOCITY], i, number_at(qc, 0, i * stride));
-        for (ptrdiff_t k = 0; k < VELOCITY_TIMES; k++)
-            clseis_mosaic_add(qc->mosaics[VELOCITY], i, k, &knots[k].velocity, 1);
+        clseis_mosaic_add(qc->mosaics[VELOCITY], i, 0, column, VELOCITY_TIMES);
     }
     return CLSEIS_OK;
 }

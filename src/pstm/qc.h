@@ -10,9 +10,10 @@ typedef struct clseis_pstm_qc clseis_pstm_qc;
 
 /* The pointers are borrowed for the sheet's life. */
 typedef struct clseis_pstm_qc_setup {
-    const char *name;                /* of the input, for the title */
-    const clseis_places *places;     /* the image's bins */
-    const clseis_velocity *velocity; /* made on those places */
+    const char *name;            /* of the input, for the title */
+    const clseis_places *places; /* the image's bins */
+    const clseis_velocity *velocity;
+    const size_t *velocity_places; /* each bin's place in the velocity field */
     size_t sample_count;
     double start_s, dt_s;
     size_t plane_count;     /* traces in a gather; fewer than 2 shows no gathers */
