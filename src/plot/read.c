@@ -13,9 +13,9 @@ typedef struct reader {
     clseis_layout layout;
     clseis_census census;
     clseis_mosaic *mosaic;
-    clseis_key label; /* of a section's columns */
-    double top_s;     /* the time of a section's first row, or of a slice */
-    size_t column;    /* a section's next */
+    clseis_plot_key label; /* of a section's columns */
+    double top_s;          /* the time of a section's first row, or of a slice */
+    size_t column;         /* a section's next */
     float *samples;
     double *energy; /* [sample_count + 1]: of the samples before each */
 } reader;
@@ -52,20 +52,20 @@ static void add_trace(reader *read, size_t index, const clseis_header *header)
     apply_gain(read, header->start_s);
     const double lead = round((header->start_s - read->top_s) / read->layout.dt_s);
     if (!read->view->is_slice) {
-        clseis_mosaic_label(read->mosaic, read->column, clseis_key_value(read->label, index, header));
+        clseis_mosaic_label(read->mosaic, read->column, clseis_plot_key_value(read->label, index, header));
         clseis_mosaic_add(read->mosaic, read->column++, (ptrdiff_t)lead, read->samples,
                           read->layout.sample_count);
     } else if (lead <= 0 && -lead < (double)read->layout.sample_count) {
         const clseis_course *keys = read->census.keys;
-        clseis_mosaic_add(read->mosaic, position_in(&keys[CLSEIS_KEY_CROSSLINE], header->crossline_number),
-                          (ptrdiff_t)position_in(&keys[CLSEIS_KEY_INLINE], header->inline_number),
+        clseis_mosaic_add(read->mosaic, position_in(&keys[CLSEIS_BY_CROSSLINE], header->crossline_number),
+                          (ptrdiff_t)position_in(&keys[CLSEIS_BY_INLINE], header->inline_number),
                           read->samples + (size_t)-lead, 1);
     }
 }
 
 static clseis_status add_traces(reader *read, clseis_error *error)
 {
-    const clseis_course *traces = &read->census.keys[CLSEIS_KEY_TRACE];
+    const clseis_course *traces = &read->census.keys[CLSEIS_BY_TRACE];
     const size_t first = (size_t)traces->low - 1, end = (size_t)traces->high;
     for (size_t index = first; index < end; index++) {
         if (index % 256 == 0)
@@ -82,16 +82,16 @@ static clseis_status add_traces(reader *read, clseis_error *error)
 }
 
 /* The most telling key that keeps its order across the section: at best, one that differs on every trace. */
-static clseis_key_kind label_key(const clseis_census *census)
+static clseis_plot_key_kind label_key(const clseis_census *census)
 {
-    static const clseis_key_kind kinds[] = { CLSEIS_KEY_OFFSET, CLSEIS_KEY_CROSSLINE, CLSEIS_KEY_INLINE,
-                                             CLSEIS_KEY_CDP,    CLSEIS_KEY_SHOT,      CLSEIS_KEY_CHANNEL };
-    const bool is_line = census->keys[CLSEIS_KEY_INLINE].high <= 1; /* a 2-D line is known by its CDPs */
-    clseis_key_kind best = CLSEIS_KEY_TRACE;
+    static const clseis_plot_key_kind kinds[] = { CLSEIS_BY_OFFSET, CLSEIS_BY_CROSSLINE, CLSEIS_BY_INLINE,
+                                                  CLSEIS_BY_CDP,    CLSEIS_BY_SHOT,      CLSEIS_BY_CHANNEL };
+    const bool is_line = census->keys[CLSEIS_BY_INLINE].high <= 1; /* a 2-D line is known by its CDPs */
+    clseis_plot_key_kind best = CLSEIS_BY_TRACE;
     size_t most_runs = 1;
     for (size_t i = 0; i < CLSEIS_COUNT_OF(kinds); i++) {
         const clseis_course *course = &census->keys[kinds[i]];
-        const size_t bonus = is_line && kinds[i] == CLSEIS_KEY_CDP && best == CLSEIS_KEY_CROSSLINE;
+        const size_t bonus = is_line && kinds[i] == CLSEIS_BY_CDP && best == CLSEIS_BY_CROSSLINE;
         if (course->rises != course->falls && course->runs + bonus > most_runs) {
             best = kinds[i];
             most_runs = course->runs;
@@ -121,10 +121,10 @@ static clseis_status prepare_section(reader *read, double end_s, clseis_picture 
 
     read->label.kind = label_key(&read->census);
     if (options->label)
-        CLSEIS_TRY(clseis_key_find(options->label, &read->label, error));
-    picture->x_label = read->label.kind == CLSEIS_KEY_OFFSET ? CLSEIS_LABEL(read->layout.unit, "offset", "")
-                       : read->label.kind == CLSEIS_KEY_WORD ? options->label
-                                                             : clseis_key_name(read->label.kind);
+        CLSEIS_TRY(clseis_plot_key_find(options->label, &read->label, error));
+    picture->x_label = read->label.kind == CLSEIS_BY_OFFSET ? CLSEIS_LABEL(read->layout.unit, "offset", "")
+                       : read->label.kind == CLSEIS_BY_WORD ? options->label
+                                                            : clseis_plot_key_name(read->label.kind);
     picture->y_label = "time (s)";
     return clseis_mosaic_create(read->census.count, (size_t)(last - first) + 1, read->top_s, dt_s,
                                 &picture->mosaic, error);
@@ -133,8 +133,8 @@ static clseis_status prepare_section(reader *read, double end_s, clseis_picture 
 static clseis_status prepare_slice(reader *read, double end_s, clseis_picture *picture, clseis_error *error)
 {
     enum { MAX_LINES = 1000000 };
-    const clseis_course *rows = &read->census.keys[CLSEIS_KEY_INLINE],
-                        *columns = &read->census.keys[CLSEIS_KEY_CROSSLINE];
+    const clseis_course *rows = &read->census.keys[CLSEIS_BY_INLINE],
+                        *columns = &read->census.keys[CLSEIS_BY_CROSSLINE];
     if (rows->runs == 1 || columns->runs == 1 || position_in(columns, columns->high) >= MAX_LINES)
         return clseis_fail(
             error, CLSEIS_BAD_INPUT,

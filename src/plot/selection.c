@@ -8,17 +8,17 @@
 #include <string.h>
 #include <strings.h>
 
-const char *clseis_key_name(clseis_key_kind kind)
+const char *clseis_plot_key_name(clseis_plot_key_kind kind)
 {
     static const char *const names[] = { "trace",  "shot",   "channel",   "CDP",
                                          "offset", "inline", "crossline", "the header word" };
     return names[kind];
 }
 
-clseis_status clseis_key_find(const char *name, clseis_key *key, clseis_error *error)
+clseis_status clseis_plot_key_find(const char *name, clseis_plot_key *key, clseis_error *error)
 {
-    for (*key = (clseis_key){ 0 }; key->kind < CLSEIS_KEY_WORD; key->kind++)
-        if (strcasecmp(name, clseis_key_name(key->kind)) == 0)
+    for (*key = (clseis_plot_key){ 0 }; key->kind < CLSEIS_BY_WORD; key->kind++)
+        if (strcasecmp(name, clseis_plot_key_name(key->kind)) == 0)
             return CLSEIS_OK;
     if (clseis_word_find(name, &key->word, NULL) != CLSEIS_OK)
         return clseis_fail(
@@ -29,11 +29,11 @@ clseis_status clseis_key_find(const char *name, clseis_key *key, clseis_error *e
     return CLSEIS_OK;
 }
 
-double clseis_key_value(clseis_key key, size_t index, const clseis_header *header)
+double clseis_plot_key_value(clseis_plot_key key, size_t index, const clseis_header *header)
 {
     const double values[] = { (double)index + 1, header->shot,          header->channel,         header->cdp,
                               header->offset,    header->inline_number, header->crossline_number };
-    return key.kind == CLSEIS_KEY_WORD ? clseis_word_value(key.word, header) : values[key.kind];
+    return key.kind == CLSEIS_BY_WORD ? clseis_word_value(key.word, header) : values[key.kind];
 }
 
 /* Moves *text past a number, if one is there. */
@@ -69,12 +69,12 @@ clseis_status clseis_selection_parse(const char *text, clseis_selection *selecti
                 error, CLSEIS_BAD_OPTION,
                 "--select \"%s\" is not a list of KEY=VALUE or KEY=LOW:HIGH, such as shot=10,offset=0:500",
                 text);
-        CLSEIS_TRY(clseis_key_find(name, &condition->key, error));
+        CLSEIS_TRY(clseis_plot_key_find(name, &condition->key, error));
     }
     return CLSEIS_OK;
 }
 
-clseis_selection clseis_selection_with(clseis_selection selection, clseis_key_kind kind, double low,
+clseis_selection clseis_selection_with(clseis_selection selection, clseis_plot_key_kind kind, double low,
                                        double high)
 {
     selection.conditions[selection.count++] = (struct clseis_condition){ { .kind = kind }, low, high };
@@ -84,7 +84,7 @@ clseis_selection clseis_selection_with(clseis_selection selection, clseis_key_ki
 bool clseis_selection_holds(const clseis_selection *selection, size_t index, const clseis_header *header)
 {
     for (size_t i = 0; i < selection->count; i++) {
-        const double value = clseis_key_value(selection->conditions[i].key, index, header);
+        const double value = clseis_plot_key_value(selection->conditions[i].key, index, header);
         if (!(value >= selection->conditions[i].low && value <= selection->conditions[i].high))
             return false;
     }
@@ -126,15 +126,16 @@ static void count_trace(void *user, size_t index, const clseis_header *header)
 {
     tally *counts = user;
     for (size_t i = 0; i < counts->selection->count; i++)
-        follow(&counts->offered[i], clseis_key_value(counts->selection->conditions[i].key, index, header));
+        follow(&counts->offered[i],
+               clseis_plot_key_value(counts->selection->conditions[i].key, index, header));
     if (!clseis_selection_holds(counts->selection, index, header))
         return;
     clseis_census *census = counts->census;
     census->count++;
     census->earliest_s = fmin(census->earliest_s, header->start_s);
     census->latest_s = fmax(census->latest_s, header->start_s);
-    for (clseis_key key = { 0 }; key.kind < CLSEIS_KEY_WORD; key.kind++)
-        follow(&census->keys[key.kind], clseis_key_value(key, index, header));
+    for (clseis_plot_key key = { 0 }; key.kind < CLSEIS_BY_WORD; key.kind++)
+        follow(&census->keys[key.kind], clseis_plot_key_value(key, index, header));
 }
 
 clseis_status clseis_census_take(clseis_source *source, const clseis_selection *selection,
@@ -151,7 +152,7 @@ clseis_status clseis_census_take(clseis_source *source, const clseis_selection *
     char ranges[(CLSEIS_MAX_CONDITIONS + 1) * 80] = "";
     for (size_t i = 0; i < selection->count; i++)
         snprintf(ranges + strlen(ranges), 80, "; %s runs from %.10g to %.10g",
-                 clseis_key_name(selection->conditions[i].key.kind), counts.offered[i].low,
+                 clseis_plot_key_name(selection->conditions[i].key.kind), counts.offered[i].low,
                  counts.offered[i].high);
     return clseis_fail(error, CLSEIS_BAD_INPUT, "no trace of %s is selected%s", clseis_source_name(source),
                        ranges);
