@@ -2,6 +2,7 @@
 
 #include "base/sizes.h"
 #include "io/descriptor.h"
+#include "io/temporary.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -146,28 +147,20 @@ static clseis_status copy_all(clseis_input *input, bool undo_crlf, FILE *copy, c
 clseis_status clseis_input_spool(clseis_input *input, bool undo_crlf, clseis_monitor *monitor,
                                  clseis_error *error)
 {
-    const char *folder = getenv("TMPDIR");
-    if (!folder || !*folder)
-        folder = P_tmpdir;
-    char path[4096], copy_name[600];
-    snprintf(path, sizeof path, "%s/clseis-XXXXXX", folder);
-    snprintf(copy_name, sizeof copy_name, "a copy of %s in %s (TMPDIR chooses the folder)", input->name,
-             folder);
-    const int descriptor = mkostemp(path, O_CLOEXEC);
-    if (descriptor < 0)
-        return clseis_fail_system(error, "create", copy_name);
-    unlink(path);
-
-    FILE *copy = fdopen(fcntl(descriptor, F_DUPFD_CLOEXEC, 0), "w");
-    const clseis_status status = copy ? copy_all(input, undo_crlf, copy, copy_name, monitor, error)
-                                      : clseis_fail_system(error, "create", copy_name);
+    char content[400];
+    snprintf(content, sizeof content, "a copy of %s", input->name);
+    clseis_temporary file;
+    CLSEIS_TRY(clseis_temporary_open(content, &file, error));
+    FILE *copy = fdopen(fcntl(file.descriptor, F_DUPFD_CLOEXEC, 0), "w");
+    const clseis_status status = copy ? copy_all(input, undo_crlf, copy, file.name, monitor, error)
+                                      : clseis_fail_system(error, "create", file.name);
     if (copy)
         fclose(copy);
     close(input->descriptor);
     free(input->head);
     *input = (clseis_input){ .name = input->name,
-                             .descriptor = descriptor,
+                             .descriptor = file.descriptor,
                              .seekable = true,
-                             .size = (uint64_t)lseek(descriptor, 0, SEEK_END) };
+                             .size = (uint64_t)lseek(file.descriptor, 0, SEEK_END) };
     return status;
 }

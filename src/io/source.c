@@ -1,4 +1,5 @@
 /* Opening and describing a source. */
+#include "base/json.h"
 #include "base/sizes.h"
 #include "io/arrays.h"
 #include "io/audit.h"
@@ -226,8 +227,8 @@ static clseis_status identify(clseis_source *source, size_t index, json_t *input
     const uint64_t bytes =
         input ? input->size : source->arrays.count * source->arrays.sample_count * sizeof(float);
     json_t *entry =
-        json_pack("{s:o?, s:o?, s:s?}", "path", json_string(input ? input->name : CLSEIS_IN_MEMORY), "bytes",
-                  bytes == CLSEIS_SIZE_UNKNOWN ? NULL : json_integer((json_int_t)bytes), "hash",
+        json_pack("{s:o, s:o?, s:s?}", "path", clseis_json_text(input ? input->name : CLSEIS_IN_MEMORY),
+                  "bytes", bytes == CLSEIS_SIZE_UNKNOWN ? NULL : json_integer((json_int_t)bytes), "hash",
                   *digest.text ? digest.text : NULL);
     return json_array_append_new(inputs, entry) == 0 ? CLSEIS_OK
                                                      : clseis_fail_memory(error, "the list of inputs");

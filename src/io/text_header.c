@@ -81,7 +81,7 @@ void clseis_cards_reset(clseis_cards *cards)
     write_card(cards, BODY_CARDS + 1, "END TEXTUAL HEADER");
 }
 
-static bool is_blank(const char card[CLSEIS_CARD_COLUMNS])
+bool clseis_card_is_blank(const char card[CLSEIS_CARD_COLUMNS])
 {
     for (int column = 0; column < CLSEIS_CARD_COLUMNS; column++)
         if (!strchr(column < LABEL_COLUMNS ? " Cc0123456789" : " ", card[column]))
@@ -115,7 +115,7 @@ static const char *take_line(const char *text, char line[TEXT_COLUMNS + 1])
 static int count_used(const clseis_cards *cards)
 {
     int used = BODY_CARDS;
-    while (used > 0 && is_blank(cards->text[used - 1]))
+    while (used > 0 && clseis_card_is_blank(cards->text[used - 1]))
         used--;
     return used;
 }
@@ -127,7 +127,7 @@ void clseis_cards_make_room(clseis_cards *cards)
         return;
     int used = 0;
     for (int index = 0; index < BODY_CARDS && used < most; index++)
-        if (!is_blank(cards->text[index]))
+        if (!clseis_card_is_blank(cards->text[index]))
             memmove(cards->text[used++], cards->text[index], CLSEIS_CARD_COLUMNS);
     while (used < BODY_CARDS)
         write_card(cards, used++, "");

@@ -19,6 +19,9 @@ clseis_status clseis_cards_decode(const unsigned char *bytes, clseis_cards *card
 /* As EBCDIC. */
 clseis_status clseis_cards_encode(const clseis_cards *cards, unsigned char *bytes, clseis_error *error);
 
+/* Whether a card holds no more than its label, such as "C12". */
+bool clseis_card_is_blank(const char card[CLSEIS_CARD_COLUMNS]);
+
 /* Numbered blank cards, and the two that close a rev 1 header. */
 void clseis_cards_reset(clseis_cards *cards);
 
