@@ -28,6 +28,9 @@ size_t clseis_table_find(const clseis_table *table, const char *names);
 
 bool clseis_table_is_empty(const clseis_table *table, size_t row, size_t column);
 
+/* Whether any of a column's first cells is a number. */
+bool clseis_table_has_numbers(const clseis_table *table, size_t column);
+
 /* A cell's finite number. An empty cell or other text is refused with its file, line and value. */
 clseis_status clseis_table_number(const clseis_table *table, size_t row, size_t column, double *number,
                                   clseis_error *error);

@@ -76,15 +76,6 @@ static clseis_status map_by_option(columns *map, clseis_error *error)
     return CLSEIS_OK;
 }
 
-static bool holds_numbers(const columns *map, size_t column)
-{
-    double number = 0;
-    for (size_t row = 0; row < clseis_min(clseis_table_row_count(map->table), 20); row++)
-        if (clseis_table_number(map->table, row, column, &number, NULL) == CLSEIS_OK)
-            return true;
-    return false;
-}
-
 /* Without known names, the columns of numbers stand in the usual order. */
 static clseis_status map_by_custom(columns *map, clseis_error *error)
 {
@@ -92,7 +83,7 @@ static clseis_status map_by_custom(columns *map, clseis_error *error)
     clear(map);
     size_t found[4], count = 0;
     for (size_t column = 0; column < clseis_table_column_count(map->table); column++)
-        if (holds_numbers(map, column) && count++ < CLSEIS_COUNT_OF(found))
+        if (clseis_table_has_numbers(map->table, column) && count++ < CLSEIS_COUNT_OF(found))
             found[count - 1] = column;
     if (count < 2 || count > CLSEIS_COUNT_OF(found))
         return clseis_fail(error, CLSEIS_BAD_INPUT,
@@ -125,7 +116,7 @@ static clseis_status map_by_header(columns *map, clseis_error *error)
 {
     const size_t count = clseis_table_column_count(map->table);
     for (size_t column = 0; column < count && clseis_table_heading(map->table, column); column++)
-        if (holds_numbers(map, column))
+        if (clseis_table_has_numbers(map->table, column))
             assign(map, clseis_role_of(clseis_table_heading(map->table, column)), column);
 
     if (has(map, CLSEIS_ROLE_DEPTH) && !has(map, CLSEIS_ROLE_TIME))
@@ -141,7 +132,7 @@ static clseis_status map_by_header(columns *map, clseis_error *error)
                            "with - for a column to skip",
                            map->path, clseis_table_heading(map->table, map->of[map->repeated]),
                            clseis_role_name(map->repeated), map->quantity);
-    if (!*clseis_table_heading(map->table, count - 1) && holds_numbers(map, count - 1))
+    if (!*clseis_table_heading(map->table, count - 1) && clseis_table_has_numbers(map->table, count - 1))
         return clseis_fail(error, CLSEIS_BAD_INPUT,
                            "%s, line %zu has more columns than the header; if its commas mark decimals, "
                            "write points instead, or else name the columns with --%s-columns",

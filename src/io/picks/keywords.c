@@ -227,7 +227,9 @@ static clseis_status read_listing(clseis_pick_reader *reader, cursor at, clseis_
             CLSEIS_TRY(read_entry(&state, role, &found, error));
         else if (state.has_begun && found.count > 0 && !found.is_key)
             CLSEIS_TRY(read_pairs(&state, &found, error));
-        else if (found.count == 0 && (found.is_key || !state.has_begun))
+        else if (!state.has_begun && !*found.word && found.count > 1)
+            return refuse_line(&state, &found, "stands above the first location; give it one, or remove it", error);
+        else if (found.is_key ? found.count == 0 : !state.has_begun)
             state.skip_line = found.values.line;
         state.has_begun |= is_card || is_entry;
     }

@@ -216,6 +216,14 @@ bool clseis_table_is_empty(const clseis_table *table, size_t row, size_t column)
     return cell_at(table, row, column).length == 0;
 }
 
+bool clseis_table_has_numbers(const clseis_table *table, size_t column)
+{
+    for (size_t row = 0; row < clseis_min(table->row_count, 20); row++)
+        if (clseis_cell_is_number(cell_at(table, row, column)))
+            return true;
+    return false;
+}
+
 /* The decimal mark of a cell such as "1,500" or "1.500", by what the rest of the table shows; 0 if it
  * doesn't. */
 static char settle_decimal_mark(const clseis_table *table, char mark)

@@ -1,12 +1,12 @@
 #include "pstm/velocity/blend.h"
 
-#include "pstm/velocity/frame.h"
+#include "pstm/velocity/chart.h"
 
 #include <stdlib.h>
 
 static const char what[] = "the weights of the velocity functions";
 
-static clseis_status share_bins(const clseis_sites *sites, const clseis_frame *frame,
+static clseis_status share_bins(const clseis_sites *sites, const clseis_chart *chart,
                                 const clseis_places *places, clseis_monitor *monitor, clseis_blend *blend,
                                 clseis_error *error)
 {
@@ -23,7 +23,7 @@ static clseis_status share_bins(const clseis_sites *sites, const clseis_frame *f
         }
         blend->starts[bin + 1] =
             start +
-            clseis_sites_share(sites, clseis_frame_point(frame, &places->items[bin]), blend->shares + start);
+            clseis_sites_share(sites, clseis_chart_point(chart, &places->items[bin]), blend->shares + start);
         if (bin % 65536 == 65535)
             CLSEIS_TRY(
                 clseis_progress(monitor, "interpolating velocity", (double)bin / (double)bin_count, error));
@@ -31,7 +31,7 @@ static clseis_status share_bins(const clseis_sites *sites, const clseis_frame *f
     return CLSEIS_OK;
 }
 
-static clseis_status interpolate(const clseis_locations *locations, const clseis_frame *frame,
+static clseis_status interpolate(const clseis_locations *locations, const clseis_chart *chart,
                                  const clseis_places *places, clseis_monitor *monitor, clseis_blend *blend,
                                  clseis_error *error)
 {
@@ -39,12 +39,12 @@ static clseis_status interpolate(const clseis_locations *locations, const clseis
     if (!points)
         return clseis_fail_memory(error, what);
     for (size_t i = 0; i < locations->count; i++)
-        points[i] = clseis_frame_point(frame, &locations->items[i]);
+        points[i] = clseis_chart_point(chart, &locations->items[i]);
     clseis_sites *sites = NULL;
     clseis_status status = clseis_sites_create(points, locations->count, &sites, error);
     free(points);
     if (status == CLSEIS_OK)
-        status = share_bins(sites, frame, places, monitor, blend, error);
+        status = share_bins(sites, chart, places, monitor, blend, error);
     clseis_sites_destroy(&sites);
     return status;
 }
@@ -102,11 +102,11 @@ clseis_status clseis_blend_create(const clseis_locations *locations, const clsei
     if (!blend->used || !blend->starts)
         return clseis_fail_memory(error, what);
 
-    clseis_frame frame;
-    CLSEIS_TRY(clseis_frame_choose(locations, places, monitor, &frame, error));
-    CLSEIS_TRY(frame.key == CLSEIS_BY_NOTHING
+    clseis_chart chart;
+    CLSEIS_TRY(clseis_chart_choose(locations, places, monitor, &chart, error));
+    CLSEIS_TRY(chart.key == CLSEIS_AT_NOTHING
                    ? pair_in_order(locations, bin_count, monitor, blend, error)
-                   : interpolate(locations, &frame, places, monitor, blend, error));
+                   : interpolate(locations, &chart, places, monitor, blend, error));
     return number_the_used(locations->count, blend->starts[bin_count], blend, error);
 }
 

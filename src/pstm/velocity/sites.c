@@ -1,17 +1,17 @@
-/* A point's natural neighbours are the sites whose bisectors bound its Voronoi cell. Each weighs the length
- * of its edge over its distance. The cell is cut from a square, so nothing needs a triangulation. */
+/* A point's natural neighbours are the sites whose bisectors bound its Voronoi cell. Each weighs the length of
+ * its edge over its distance. The cell is cut from a square, so nothing needs a triangulation. */
 #include "pstm/velocity/sites.h"
 
-#include <math.h>
-#include <stdbool.h>
+#include "pstm/velocity/hull.h"
+#include "pstm/velocity/tree.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 struct clseis_sites {
-    size_t count, hull_count;
-    clseis_node *tree;
+    clseis_tree tree;
+    size_t hull_count;
     clseis_point *hull;
-    clseis_box box;
     double spacing; /* typical */
 };
 
@@ -19,41 +19,34 @@ struct clseis_sites {
  * crooked, far sites would otherwise outweigh the near ones. */
 static const double reach_in_spacings = 32;
 
-static double length_of(clseis_point vector)
-{
-    return sqrt(clseis_dot(vector, vector));
-}
+enum { MAX_CUTS = 256 };
 
 static double typical_spacing(const clseis_sites *sites)
 {
+    const clseis_point *hull = sites->hull;
     double area = 0, perimeter = 0;
     for (size_t i = 0, last = sites->hull_count - 1; i < sites->hull_count; last = i++) {
-        const clseis_point edge = clseis_point_from(sites->hull[last], sites->hull[i]);
-        area += clseis_cross(clseis_point_from(sites->hull[0], sites->hull[last]), edge) / 2;
-        perimeter += length_of(edge);
+        area += clseis_point_cross(hull[last] - hull[0], hull[i] - hull[0]) / 2;
+        perimeter += clseis_point_length(hull[i] - hull[last]);
     }
-    return fmax(sqrt(fabs(area) / (double)sites->count), perimeter / (double)sites->count);
+    return fmax(sqrt(fabs(area) / (double)sites->tree.count), perimeter / (double)sites->tree.count);
 }
 
-clseis_status clseis_sites_create(const clseis_point *points, size_t count, clseis_sites **out,
-                                  clseis_error *error)
+clseis_status clseis_sites_create(clseis_point *points, size_t count, clseis_sites **out, clseis_error *error)
 {
     clseis_sites *sites = *out = calloc(1, sizeof *sites);
     if (sites) {
-        sites->tree = calloc(count, sizeof *sites->tree);
-        sites->hull = calloc(count, 3 * sizeof *sites->hull); /* the last third is for sorting */
+        sites->tree = (clseis_tree){ .count = count, .nodes = calloc(count, sizeof *sites->tree.nodes) };
+        sites->hull = calloc(count, 2 * sizeof *sites->hull);
     }
-    if (!sites || !sites->tree || !sites->hull) {
+    if (!sites || !sites->tree.nodes || !sites->hull) {
         clseis_sites_destroy(out);
         return clseis_fail_memory(error, "the locations of the velocity functions");
     }
-    sites->count = count;
-    sites->box = clseis_box_around(points, count);
     for (size_t i = 0; i < count; i++)
-        sites->tree[i] = (clseis_node){ .at = points[i], .index = (uint32_t)i };
-    clseis_tree_arrange(sites->tree, count);
-    sites->hull_count =
-        clseis_hull_find(memcpy(sites->hull + 2 * count, points, count * sizeof *points), count, sites->hull);
+        sites->tree.nodes[i] = (clseis_tree_node){ .at = points[i], .index = (uint32_t)i };
+    clseis_tree_arrange(&sites->tree);
+    sites->hull_count = clseis_hull_find(points, count, sites->hull);
     sites->spacing = typical_spacing(sites);
     return CLSEIS_OK;
 }
@@ -62,15 +55,15 @@ void clseis_sites_destroy(clseis_sites **sites)
 {
     if (!*sites)
         return;
-    free((*sites)->tree);
+    free((*sites)->tree.nodes);
     free((*sites)->hull);
     free(*sites);
     *sites = NULL;
 }
 
 typedef struct corner {
-    clseis_point at;           /* from the cell's centre */
-    const clseis_node *beyond; /* the site across the edge that starts here; null on the square */
+    clseis_point at;                /* from the cell's centre */
+    const clseis_tree_node *beyond; /* the site across the edge that starts here; null on the square */
     bool is_final;
 } corner;
 
@@ -81,41 +74,36 @@ typedef struct cell {
 } cell;
 
 /* Keeps what is nearer to the centre than to `site`. */
-static void cut(cell *shape, const clseis_node *site)
+static void cut(cell *shape, const clseis_tree_node *site)
 {
-    const clseis_point normal = clseis_point_from(shape->centre, site->at);
-    const double limit = clseis_dot(normal, normal) / 2;
+    const clseis_point normal = site->at - shape->centre;
+    const double limit = clseis_point_square(normal) / 2;
     corner kept[2 * CLSEIS_MAX_SHARES];
     size_t count = 0;
     for (size_t i = 0, last = shape->count - 1; i < shape->count; last = i++) {
         const corner *from = &shape->corners[last], *to = &shape->corners[i];
-        const double from_past = clseis_dot(from->at, normal) - limit,
-                     to_past = clseis_dot(to->at, normal) - limit;
+        const double from_past = clseis_point_dot(from->at, normal) - limit;
+        const double to_past = clseis_point_dot(to->at, normal) - limit;
         if (from_past <= 0)
             kept[count++] = *from;
         if ((from_past <= 0) != (to_past <= 0))
-            kept[count++] = (corner){
-                .at = clseis_point_along(from->at, clseis_point_from(from->at, to->at),
-                                         from_past / (from_past - to_past)),
-                .beyond = from_past <= 0 ? site : from->beyond,
-            };
+            kept[count++] = (corner){ .at = from->at + from_past / (from_past - to_past) * (to->at - from->at),
+                                      .beyond = from_past <= 0 ? site : from->beyond };
     }
     memcpy(shape->corners, kept, count * sizeof *kept);
     shape->count = count;
 }
 
 /* The cell is whole once no corner is nearer to a site than to the centre. */
-static void carve(const clseis_sites *sites, cell *shape)
+static void carve(const clseis_tree *tree, cell *shape)
 {
-    size_t cuts = 0;
-    for (size_t i = 0; i < shape->count && shape->count < CLSEIS_MAX_SHARES && cuts < 256;) {
+    for (size_t i = 0, cuts = 0; i < shape->count && shape->count < CLSEIS_MAX_SHARES && cuts < MAX_CUTS;) {
         corner *next = &shape->corners[i++];
         if (next->is_final)
             continue;
         next->is_final = true;
-        const clseis_node *nearer = clseis_tree_nearest(sites->tree, sites->count, sites->box,
-                                                        clseis_point_along(shape->centre, next->at, 1),
-                                                        clseis_dot(next->at, next->at) * (1 - 1e-10));
+        const double within = clseis_point_square(next->at) * (1 - 1e-10);
+        const clseis_tree_node *nearer = clseis_tree_nearest(tree, shape->centre + next->at, within);
         if (nearer) {
             cut(shape, nearer);
             cuts++;
@@ -132,8 +120,8 @@ static size_t weigh(const cell *shape, clseis_share *shares)
         const corner *from = &shape->corners[last];
         if (!from->beyond)
             continue;
-        const double weight = length_of(clseis_point_from(from->at, shape->corners[i].at)) /
-                              length_of(clseis_point_from(shape->centre, from->beyond->at));
+        const double weight = sqrt(clseis_point_square(shape->corners[i].at - from->at) /
+                                   clseis_point_square(from->beyond->at - shape->centre));
         if (weight > 1e-9) {
             shares[count++] = (clseis_share){ from->beyond->index, (float)weight };
             total += weight;
@@ -148,21 +136,19 @@ size_t clseis_sites_share(const clseis_sites *sites, clseis_point at, clseis_sha
 {
     cell shape; /* not zeroed: this runs for every bin */
     shape.centre = clseis_hull_clamp(sites->hull, sites->hull_count, at);
-    const clseis_node *nearest =
-        clseis_tree_nearest(sites->tree, sites->count, sites->box, shape.centre, INFINITY);
-    const double distance = length_of(clseis_point_from(shape.centre, nearest->at));
+    const clseis_tree_node *nearest = clseis_tree_nearest(&sites->tree, shape.centre, INFINITY);
+    const double distance = clseis_point_length(nearest->at - shape.centre);
     shares[0] = (clseis_share){ nearest->index, 1 };
     if (distance <= 1e-6 * sites->spacing)
         return 1;
 
-    const double reach = sites->hull_count > 2
-                             ? reach_in_spacings * (sites->spacing + distance)
-                             : length_of(clseis_point_from(sites->box.low, sites->box.high));
+    const double reach = sites->hull_count > 2 ? reach_in_spacings * (sites->spacing + distance) : clseis_box_diagonal(sites->tree.box);
     shape.count = 4;
-    for (size_t i = 0; i < 4; i++)
-        shape.corners[i] = (corner){ .at = { i == 1 || i == 2 ? reach : -reach, i >= 2 ? reach : -reach } };
+    shape.corners[0] = (corner){ .at = clseis_point_at(reach, reach) };
+    for (size_t i = 1; i < shape.count; i++)
+        shape.corners[i] = (corner){ .at = shape.corners[i - 1].at * I };
     cut(&shape, nearest);
-    carve(sites, &shape);
+    carve(&sites->tree, &shape);
     const size_t count = weigh(&shape, shares);
     return count > 0 ? count : 1;
 }

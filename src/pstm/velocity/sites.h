@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "pstm/velocity/plane.h"
+#include "pstm/geometry/point.h"
 
 typedef struct clseis_share {
     uint32_t site;
@@ -16,8 +16,8 @@ enum { CLSEIS_MAX_SHARES = 32 };
 
 typedef struct clseis_sites clseis_sites;
 
-/* `count` is at least 1 and fits 32 bits. Of sites that coincide, one is used. */
-clseis_status clseis_sites_create(const clseis_point *points, size_t count, clseis_sites **sites,
+/* `count` is at least 1 and fits 32 bits. Of sites that coincide, one is used. Reorders `points`. */
+clseis_status clseis_sites_create(clseis_point *points, size_t count, clseis_sites **sites,
                                   clseis_error *error);
 void clseis_sites_destroy(clseis_sites **sites);
 
