@@ -13,7 +13,7 @@ enum { PATCH_BINS = 16, PICKS_PER_WINDOW = 4, NEIGHBOUR_WINDOWS = 4, SMOOTHING_P
 
 static const double window_step_s = 0.1;
 /* A node's weight in the next along each axis of the grid, and in time. */
-static const double decay[3] = { 0.5, 0.5, 0.25 };
+static const double decay[3] = { 0.35, 0.35, 0.25 };
 
 typedef struct energy {
     double stack;  /* of the planes' sum */

@@ -11,7 +11,7 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static const clseis_place bins[] = {
-    { 0, 0, 1, 1, 1 },  { 25, 0, 2, 1, 2 },  { 50, 0, 3, 1, 3 },
+    { 0, 0, 1, 1, 1 },   { 25, 0, 2, 1, 2 },   { 50, 0, 3, 1, 3 },
     { 0, 25, 11, 2, 1 }, { 25, 25, 12, 2, 2 }, { 50, 25, 13, 2, 3 },
 };
 
@@ -20,7 +20,8 @@ static void check_knots(const clseis_velocity *velocity, size_t bin)
     clseis_knot knots[8];
     clseis_velocity_knots(velocity, bin, -0.5, 0.7, CLSEIS_COUNT_OF(knots), knots);
     for (const clseis_knot *knot = knots; knot < knots + CLSEIS_COUNT_OF(knots); knot++)
-        if (!(knot->velocity > 0 && isfinite(knot->gain) && knot->bound >= 0 && (knot->quartic == 0 || knot->quartic < knot->bound)))
+        if (!(knot->velocity > 0 && isfinite(knot->gain) && knot->bound >= 0 &&
+              (knot->quartic == 0 || knot->quartic < knot->bound)))
             abort();
 }
 
@@ -34,8 +35,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     snprintf(path, sizeof path, "/proc/self/fd/%d", file);
 
     const bool is_eta = size % 7 == 0;
-    const clseis_velocity_options options = { .velocity = is_eta ? "2000" : path, .eta = is_eta ? path : NULL,
-        .columns = size % 11 == 0 ? "x,y,time,velocity" : NULL, .type = (clseis_velocity_type)(size % 3), .scale = 1 };
+    const clseis_velocity_options options = { .velocity = is_eta ? "2000" : path,
+                                              .eta = is_eta ? path : NULL,
+                                              .columns = size % 11 == 0 ? "x,y,time,velocity" : NULL,
+                                              .type = (clseis_velocity_type)(size % 3),
+                                              .scale = 1 };
     const clseis_places places = { .size = { 3, 1 + size % 2 }, .items = bins };
     clseis_velocity *velocity = NULL;
     clseis_error error;

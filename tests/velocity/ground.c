@@ -10,8 +10,11 @@ static char messages[4096];
 clseis_place ground_place(double i, double j, double turn_degrees)
 {
     const double c = cos(turn_degrees * M_PI / 180), s = sin(turn_degrees * M_PI / 180);
-    return (clseis_place){ .x = 500000 + 25 * i * c - 50 * j * s, .y = 6000000 + 25 * i * s + 50 * j * c,
-                           .cdp = 1001 + i + 500 * j, .inline_number = 11 + j, .crossline_number = 201 + i };
+    return (clseis_place){ .x = 500000 + 25 * i * c - 50 * j * s,
+                           .y = 6000000 + 25 * i * s + 50 * j * c,
+                           .cdp = 1001 + i + 500 * j,
+                           .inline_number = 11 + j,
+                           .crossline_number = 201 + i };
 }
 
 clseis_places *ground_grid(size_t first_count, size_t second_count, double turn_degrees)
@@ -36,7 +39,8 @@ static int listen(void *user, clseis_event_kind kind, const char *text, double f
 {
     (void)user, (void)fraction;
     const size_t used = strlen(messages);
-    snprintf(messages + used, sizeof messages - used, "%s%s\n", kind == CLSEIS_WARNING ? "warning: " : "", text);
+    snprintf(messages + used, sizeof messages - used, "%s%s\n", kind == CLSEIS_WARNING ? "warning: " : "",
+             text);
     return 0;
 }
 
@@ -55,7 +59,8 @@ typedef struct settings {
     clseis_velocity_options velocity;
 } settings;
 
-clseis_status ground_load(const char *velocity, const char *options, const clseis_places *places, clseis_error *error)
+clseis_status ground_load(const char *velocity, const char *options, const clseis_places *places,
+                          clseis_error *error)
 {
     static const clseis_option table[] = { CLSEIS_VELOCITY_OPTION_ROWS(settings, velocity), { 0 } };
     settings chosen;

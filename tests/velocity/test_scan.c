@@ -11,7 +11,9 @@ enum { SAMPLES = 400, PLANES = 8, SCALES = 7 };
 
 static const double dt_s = 0.004, given = 2000;
 static const double scales[SCALES] = { 0.91, 0.94, 0.97, 1, 1.03, 1.06, 1.09 };
-static const clseis_image_shape shape = { .sample_count = SAMPLES, .scale_count = SCALES, .scales = scales, .plane_count = PLANES };
+static const clseis_image_shape shape = {
+    .sample_count = SAMPLES, .scale_count = SCALES, .scales = scales, .plane_count = PLANES
+};
 
 typedef struct scene {
     size_t size[2];
@@ -24,7 +26,8 @@ static const double events_s[2] = { 0.6, 1.3 }, strengths[2] = { 1, 0.1 };
 
 static double true_factor(const scene *earth, size_t bin, size_t event)
 {
-    return earth->factor + earth->change_across * (double)(bin % earth->size[0]) / (double)earth->size[0] + earth->deep_change * (double)event;
+    return earth->factor + earth->change_across * (double)(bin % earth->size[0]) / (double)earth->size[0] +
+           earth->deep_change * (double)event;
 }
 
 /* A flat reflector lies where its own hyperbola meets the migration's. */
@@ -51,7 +54,9 @@ static void run_scan(const scene *earth)
         for (size_t scale = 0; scale < SCALES; scale++)
             for (size_t plane = 0; plane < PLANES; plane++)
                 for (size_t event = 0; event < 2; event++)
-                    add_event(image + (scale * PLANES + plane) * SAMPLES, events_s[event], 170 * (double)(plane + 1), given * true_factor(earth, bin, event), given * scales[scale], earth->amplitude * strengths[event]);
+                    add_event(image + (scale * PLANES + plane) * SAMPLES, events_s[event],
+                              170 * (double)(plane + 1), given * true_factor(earth, bin, event),
+                              given * scales[scale], earth->amplitude * strengths[event]);
         clseis_scan_add(scan, bin, image);
     }
     FILE *file = fopen("picks.txt", "w");
@@ -62,8 +67,9 @@ static void run_scan(const scene *earth)
 }
 
 static const scene scenes[] = {
-    { { 20, 1 }, 1.043, 0, 0, 0, 1e-12 }, { { 20, 1 }, 0.958, 0, 0, 0.05, 1 }, { { 20, 1 }, 0.96, 0, 0.08, 0, 1 },
-    { { 200, 1 }, 0.96, 0.08, 0, 0, 1 },  { { 18, 5 }, 1.04, 0, 0, 0.05, 1 },
+    { { 20, 1 }, 1.043, 0, 0, 0, 1e-12 }, { { 20, 1 }, 0.958, 0, 0, 0.05, 1 },
+    { { 20, 1 }, 0.96, 0, 0.08, 0, 1 },   { { 200, 1 }, 0.96, 0.08, 0, 0, 1 },
+    { { 18, 5 }, 1.04, 0, 0, 0.05, 1 },
 };
 
 START_TEST(the_picks_give_the_true_velocity_within_one_percent)
@@ -75,7 +81,8 @@ START_TEST(the_picks_give_the_true_velocity_within_one_percent)
     REQUIRE_NO_WARNING();
     for (size_t bin = 0; bin < earth->size[0] * earth->size[1]; bin++)
         for (size_t event = 0; event < 2; event++)
-            ck_assert_double_eq_tol(ground_knot(bin, events_s[event]).velocity / given, true_factor(earth, bin, event), 0.01);
+            ck_assert_double_eq_tol(ground_knot(bin, events_s[event]).velocity / given,
+                                    true_factor(earth, bin, event), 0.01);
 }
 END_TEST
 
@@ -98,7 +105,8 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, the_picks_give_the_true_velocity_within_one_percent, 0, CLSEIS_COUNT_OF(scenes));
+    tcase_add_loop_test(tests, the_picks_give_the_true_velocity_within_one_percent, 0,
+                        CLSEIS_COUNT_OF(scenes));
     tcase_add_test(tests, a_velocity_beyond_the_scan_gets_a_warning);
     tcase_add_test(tests, without_energy_the_picks_repeat_the_given_velocity);
 }

@@ -228,7 +228,8 @@ static clseis_status read_listing(clseis_pick_reader *reader, cursor at, clseis_
         else if (state.has_begun && found.count > 0 && !found.is_key)
             CLSEIS_TRY(read_pairs(&state, &found, error));
         else if (!state.has_begun && !*found.word && found.count > 1)
-            return refuse_line(&state, &found, "stands above the first location; give it one, or remove it", error);
+            return refuse_line(&state, &found, "stands above the first location; give it one, or remove it",
+                               error);
         else if (found.is_key ? found.count == 0 : !state.has_begun)
             state.skip_line = found.values.line;
         state.has_begun |= is_card || is_entry;

@@ -10,7 +10,8 @@ static clseis_point key_of(clseis_locator key, const clseis_place *place)
 {
     if (key == CLSEIS_AT_COORDINATES)
         return clseis_point_at(place->x, place->y);
-    return key == CLSEIS_AT_LINES ? clseis_point_at(place->inline_number, place->crossline_number) : place->cdp;
+    return key == CLSEIS_AT_LINES ? clseis_point_at(place->inline_number, place->crossline_number)
+                                  : place->cdp;
 }
 
 clseis_point clseis_chart_point(const clseis_chart *chart, const clseis_place *place)
@@ -37,7 +38,8 @@ static double bin_length(const clseis_places *places, size_t axis)
 /* In 3-D, CDP numbers count along one line after another, and the grid may be only a part of those lines. */
 static bool unroll_cdps(const clseis_places *places, clseis_chart *chart)
 {
-    const double steps[2] = { creal(step_along(places, 0, CLSEIS_AT_CDP)), creal(step_along(places, 1, CLSEIS_AT_CDP)) };
+    const double steps[2] = { creal(step_along(places, 0, CLSEIS_AT_CDP)),
+                              creal(step_along(places, 1, CLSEIS_AT_CDP)) };
     const size_t fast = fabs(steps[1]) < fabs(steps[0]);
     if (steps[fast] == 0)
         return false;
@@ -83,9 +85,10 @@ static double gap_between(clseis_interval a, clseis_interval b)
     return fmax(0, fmax(a.min - b.max, b.min - a.max));
 }
 
-/* Whether the grid is a line that never turns back, with the locations strung along it. Only their distance along
- * it then matters, and neither its bends nor rounded coordinates may disturb the interpolation. */
-static bool is_strung_along(const clseis_chart *chart, const clseis_places *places, clseis_box file, clseis_box grid)
+/* Whether the grid is a line that never turns back, with the locations strung along it. Only their distance
+ * along it then matters, and neither its bends nor rounded coordinates may disturb the interpolation. */
+static bool is_strung_along(const clseis_chart *chart, const clseis_places *places, clseis_box file,
+                            clseis_box grid)
 {
     const double margin = 0.01 * clseis_interval_length(file.x);
     if (places->size[1] > 1 || file.y.min < grid.y.min - margin || file.y.max > grid.y.max + margin)

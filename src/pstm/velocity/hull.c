@@ -43,7 +43,9 @@ clseis_point clseis_hull_clamp(const clseis_point *hull, size_t count, clseis_po
     for (size_t i = 0, last = count - 1; i < count; last = i++) {
         const clseis_point edge = hull[i] - hull[last];
         const double along = clseis_point_dot(point - hull[last], edge), whole = clseis_point_square(edge);
-        const clseis_point foot = along <= 0 ? hull[last] : along >= whole ? hull[i] : hull[last] + along / whole * edge;
+        const clseis_point foot = along <= 0       ? hull[last]
+                                  : along >= whole ? hull[i]
+                                                   : hull[last] + along / whole * edge;
         if (clseis_point_square(foot - point) < clseis_point_square(nearest - point))
             nearest = foot;
     }
