@@ -1,0 +1,82 @@
+#include "epsi/demultiple.h"
+
+#include <math.h>
+
+static const double WATER_METRES_PER_S = 1500, METRES_PER_FOOT = 0.3048;
+
+static clseis_solver_settings settings_of(const clseis_epsi_options *options)
+{
+    const clseis_range *lags = &options->wavelet_lags_s;
+    return (clseis_solver_settings){
+        .method = (clseis_method)options->method,
+        .matching = options->subtraction > CLSEIS_SUBTRACT_L1 ? CLSEIS_MATCH_LEAST_SQUARES : CLSEIS_MATCH_L1,
+        .iterations = options->iterations,
+        .fmax_hz = options->fmax_hz,
+        .mute_s = options->mute_s,
+        .source_delay_s = options->source_delay_s,
+        .noise = options->noise,
+        .wavelet_s = { lags->count ? lags->first : NAN, lags->count ? lags->last : NAN },
+    };
+}
+
+/* Settles the water's velocity, the mute and the gain: as given, or as the data show. */
+static clseis_status prepare(clseis_demultiple *job, clseis_error *error)
+{
+    const clseis_epsi_options *options = job->options;
+    const clseis_length_unit unit = clseis_source_layout(job->source)->unit;
+    clseis_preparation *preparation = &job->preparation;
+    CLSEIS_TRY(clseis_preparation_init(job->source, &job->survey, WATER_METRES_PER_S, preparation, error));
+    clseis_preparation_set_gain(preparation, -options->gain_power);
+
+    job->is_feet = unit == CLSEIS_FEET;
+    if (unit == CLSEIS_UNIT_UNSTATED)
+        CLSEIS_TRY(clseis_probe_feet(&job->survey, preparation, &job->is_feet, error));
+    if (!isnan(options->water_velocity))
+        preparation->moveout.velocity = options->water_velocity;
+    else if (job->is_feet)
+        preparation->moveout.velocity /= METRES_PER_FOOT;
+
+    CLSEIS_TRY(clseis_probe_arrivals(&job->survey, preparation, &job->probe, error));
+    preparation->direct_mute_s =
+        isnan(options->direct_mute_s) ? job->probe.direct_mute_s : options->direct_mute_s;
+    job->is_point_source =
+        options->spreading < 0 ? job->probe.is_point_source : options->spreading == CLSEIS_FROM_POINT;
+    /* A line source's waves fade by the square root of time less than a point's. The 45 degrees of phase
+     * between the two become part of the wavelet. */
+    clseis_preparation_set_gain(preparation, (job->is_point_source ? 0.5 : 0) - options->gain_power);
+    return CLSEIS_OK;
+}
+
+clseis_status clseis_demultiple_plan(clseis_task *task, const clseis_epsi_options *options,
+                                     clseis_demultiple *job, clseis_error *error)
+{
+    job->options = options;
+    job->settings = settings_of(options);
+    CLSEIS_TRY(clseis_epsi_options_check(options, error));
+    CLSEIS_TRY(clseis_task_open_input(task, CLSEIS_RANDOM, &job->source, error));
+    CLSEIS_TRY(clseis_epsi_survey_read(job->source, options, &job->survey, error));
+    CLSEIS_TRY(prepare(job, error));
+
+    const double dt_s = job->preparation.moveout.dt_s;
+    job->matches_locally = options->adapt || options->subtraction == CLSEIS_SUBTRACT_WINDOWED;
+    job->windows =
+        (clseis_local_windows){ .half_length = (size_t)fmax(1, round(options->adapt_window_s / dt_s / 2)),
+                                .half_width = options->adapt_stations / 2,
+                                .reach = (size_t)round(options->adapt_lag_s / dt_s) };
+    return clseis_plan_make(job->source, &job->survey, options, &job->preparation.moveout, &job->plan, error);
+}
+
+void clseis_demultiple_release(clseis_demultiple *job)
+{
+    clseis_plan_release(&job->plan);
+    clseis_preparation_release(&job->preparation);
+    clseis_epsi_survey_release(&job->survey);
+}
+
+clseis_panel clseis_demultiple_panel(const clseis_demultiple *job, size_t index)
+{
+    clseis_panel panel = job->plan.stretches[index].shape;
+    panel.sample_count = job->preparation.sample_count;
+    panel.dt_s = job->preparation.moveout.dt_s;
+    return panel;
+}

@@ -1,0 +1,18 @@
+/* The regular stations of a line, and the cell of each trace on them. */
+#pragma once
+
+#include "epsi/moveout.h"
+#include "epsi/survey.h"
+
+typedef struct clseis_lattice {
+    double spacing;
+    double receiver_step, shot_step;       /* as recorded; 0 where there is none */
+    ptrdiff_t first_station, last_station; /* of shots and receivers; unused for a flat earth */
+    size_t nearest_lag, half_band;         /* the least and the greatest offset, in stations */
+} clseis_lattice;
+
+/* Gives each trace its row and lag, and sorts the line by them. For a flat earth, rows are gathers and lags
+ * are positive. `name` is the line's, for messages. */
+clseis_status clseis_lattice_fit(clseis_line *line, const clseis_epsi_options *options,
+                                 const clseis_moveout *water, const char *name, clseis_lattice *lattice,
+                                 clseis_error *error);

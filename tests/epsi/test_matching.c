@@ -1,0 +1,74 @@
+#include "epsi/matching.h"
+#include "support/harness.h"
+
+enum { TRACES = 24, SAMPLES = 400, COUNT = TRACES * SAMPLES };
+
+typedef struct scene {
+    float data[COUNT], multiples[COUNT];
+    double expected[COUNT];
+} scene;
+
+/* A model of white noise, which tests every lag. */
+static scene *random_model(double scale)
+{
+    scene *made = test_allocate(1, sizeof *made);
+    uint64_t seed = 1;
+    for (size_t i = 0; i < COUNT; i++)
+        made->multiples[i] = (float)(scale * test_random(&seed));
+    return made;
+}
+
+static void match(scene *made, clseis_local_windows windows, size_t sample_count)
+{
+    size_t stations[TRACES];
+    for (size_t i = 0; i < TRACES; i++)
+        stations[i] = 2 * i;
+    const clseis_matched_gather gather = { TRACES, sample_count, stations, made->data, made->multiples };
+    REQUIRE(clseis_match_locally(&windows, &gather, &error));
+}
+
+START_TEST(a_late_model_whose_scale_drifts_is_matched_at_any_amplitude)
+{
+    static const double scales[] = { 1, 1e-25, 1e25 };
+    scene *made = random_model(scales[_i]);
+    for (size_t trace = 0; trace < TRACES; trace++)
+        for (size_t t = 0, i = trace * SAMPLES; t + 3 < SAMPLES; t++, i++) {
+            made->expected[i] =
+                made->multiples[i + 3] * (0.7 + 0.3 * (double)t / SAMPLES + 0.3 * (double)trace / TRACES);
+            made->data[i] = (float)made->expected[i];
+        }
+    match(made, (clseis_local_windows){ .half_length = 60, .half_width = 8, .reach = 4 }, SAMPLES);
+    /* The damping holds back 2 % of a correction that is 1.4 times the data, and the ends of the traces a
+     * little. */
+    ck_assert_double_lt(relative_error(made->multiples, made->expected, COUNT), 0.05);
+}
+END_TEST
+
+START_TEST(a_faint_model_is_not_blown_up_to_fit_a_primary)
+{
+    scene *made = random_model(1e-3);
+    for (size_t i = 0; i < COUNT; i++)
+        made->expected[i] = made->data[i] = 1e3F * made->multiples[i];
+    match(made, (clseis_local_windows){ .half_length = 60, .half_width = 8, .reach = 4 }, SAMPLES);
+    /* 60 dB down is 40 dB under the damping, so a ten-thousandth of the primary goes, with the model itself.
+     */
+    ck_assert_double_gt(relative_error(made->multiples, made->expected, COUNT), 0.998);
+}
+END_TEST
+
+START_TEST(a_right_model_stays_with_windows_and_filters_longer_than_the_gather)
+{
+    scene *made = random_model(1);
+    for (size_t i = 0; i < COUNT; i++)
+        made->expected[i] = made->data[i] = made->multiples[i];
+    match(made, (clseis_local_windows){ .half_length = _i ? 1 : 500, .half_width = 100, .reach = 30 }, 17);
+    ck_assert_double_eq(relative_error(made->multiples, made->expected, COUNT), 0);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, a_late_model_whose_scale_drifts_is_matched_at_any_amplitude, 0, 3);
+    tcase_add_test(tests, a_faint_model_is_not_blown_up_to_fit_a_primary);
+    tcase_add_loop_test(tests, a_right_model_stays_with_windows_and_filters_longer_than_the_gather, 0, 2);
+}
