@@ -115,7 +115,7 @@ static void draw_views(const clseis_epsi_qc *qc, clseis_figure *figure)
             rasters[count][part] = clseis_mosaic_raster(qc->views[count].parts[part]);
         inputs[count] = rasters[count][INPUT];
     }
-    clseis_shading shading = clseis_shading_clipped(CLSEIS_GREY, inputs, count, 98, NULL);
+    clseis_shading shading = clseis_shading_clipped(CLSEIS_GREY, inputs, count, NAN, NULL);
     const double width = count > 1 ? 0.478 : 1; /* the last view also holds the colour bar */
     for (size_t v = 0; v < count; v++) {
         char first[64];

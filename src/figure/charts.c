@@ -135,7 +135,7 @@ void clseis_figure_map(clseis_figure *figure, const clseis_frame *frame, const c
     draw_legend(figure, box, series, count);
     for (size_t s = 0; s < count; s++) { /* ever smaller, so that those beneath still show */
         clseis_canvas_colour(figure, series_colour(s));
-        draw_dots(figure, &axes, &series[s], 1.1 * (double)(count - s));
+        draw_dots(figure, &axes, &series[s], 1 + 0.8 * (double)(count - s));
     }
 }
 

@@ -8,9 +8,8 @@
 struct clseis_mosaic {
     clseis_raster raster;
     size_t rows;                      /* before averaging */
-    size_t column_factor, row_factor; /* how many are averaged */
-    float *means;
-    uint32_t *counts;
+    size_t column_factor, row_factor; /* how many make one */
+    float *means, *weights;
     double *labels;
 };
 
@@ -26,9 +25,9 @@ clseis_status clseis_mosaic_create(size_t columns, size_t rows, double first_row
     columns = clseis_divide_up(columns, made->column_factor);
     rows = clseis_divide_up(rows, made->row_factor);
     made->means = calloc(columns * rows, sizeof *made->means);
-    made->counts = calloc(columns * rows, sizeof *made->counts);
+    made->weights = calloc(columns * rows, sizeof *made->weights);
     made->labels = calloc(columns, sizeof *made->labels);
-    if (!made->means || !made->counts || !made->labels)
+    if (!made->means || !made->weights || !made->labels)
         return clseis_fail_memory(error, "a picture");
     for (size_t i = 0; i < columns * rows; i++)
         made->means[i] = NAN;
@@ -43,7 +42,7 @@ void clseis_mosaic_destroy(clseis_mosaic **mosaic)
 {
     if (*mosaic) {
         free((*mosaic)->means);
-        free((*mosaic)->counts);
+        free((*mosaic)->weights);
         free((*mosaic)->labels);
     }
     free(*mosaic);
@@ -56,16 +55,36 @@ void clseis_mosaic_label(clseis_mosaic *mosaic, size_t column, double value)
         mosaic->labels[column / mosaic->column_factor] = value;
 }
 
+/* A position's shares in the two cells about it. Such triangles alias far less than plain bins would. */
+typedef struct shares {
+    size_t cells[2];
+    double weights[2];
+} shares;
+
+static shares share_out(size_t position, size_t factor, size_t cell_count)
+{
+    const double at = fmin(fmax(((double)position + 0.5) / (double)factor - 0.5, 0), (double)cell_count - 1);
+    return (shares){ { (size_t)at, (size_t)at + 1 }, { 1 - (at - floor(at)), at - floor(at) } };
+}
+
+static void blend(clseis_mosaic *mosaic, size_t cell, double weight, double value)
+{
+    const double before = mosaic->weights[cell], sum = before > 0 ? before * mosaic->means[cell] : 0;
+    mosaic->means[cell] = (float)((sum + weight * value) / (before + weight));
+    mosaic->weights[cell] = (float)(before + weight);
+}
+
 void clseis_mosaic_add(clseis_mosaic *mosaic, size_t column, ptrdiff_t row, const float *values, size_t count)
 {
-    const size_t top = column / mosaic->column_factor * mosaic->raster.rows;
+    const shares across = share_out(column, mosaic->column_factor, mosaic->raster.columns);
     for (size_t i = 0; i < count; i++, row++) {
         if (row < 0 || (size_t)row >= mosaic->rows)
             continue;
-        const size_t at = top + (size_t)row / mosaic->row_factor;
-        const uint32_t before = mosaic->counts[at]++;
-        mosaic->means[at] =
-            before ? (float)(((double)mosaic->means[at] * before + values[i]) / (before + 1)) : values[i];
+        const shares down = share_out((size_t)row, mosaic->row_factor, mosaic->raster.rows);
+        for (int x = 0; x < 2 && across.weights[x] > 0; x++)
+            for (int y = 0; y < 2 && down.weights[y] > 0; y++)
+                blend(mosaic, across.cells[x] * mosaic->raster.rows + down.cells[y],
+                      across.weights[x] * down.weights[y], values[i]);
     }
 }
 
@@ -113,8 +132,10 @@ clseis_shading clseis_shading_clipped(clseis_ink ink, const clseis_raster *raste
     /* Noise-free data are nearly zero between their events. So only the 10 octaves below the strong samples
      * count, and those are found by a percentile, because the peak may be a spike. */
     const size_t end = clseis_min(STEPS, step_at(counts, STEPS, 99.9) + (size_t)10 * STEPS_PER_OCTAVE);
-    const double clip =
-        peak > 0 ? peak * exp2(-(double)step_at(counts, end, percentile) / STEPS_PER_OCTAVE) : 1;
+    const double faint = (double)step_at(counts, end, 50) - 4.5 * STEPS_PER_OCTAVE;
+    const double step = isnan(percentile) ? fmax((double)step_at(counts, end, 99), faint)
+                                          : (double)step_at(counts, end, percentile);
+    const double clip = peak > 0 ? peak * exp2(-step / STEPS_PER_OCTAVE) : 1;
     return (clseis_shading){ ink, -clip, clip, bar_label };
 }
 

@@ -24,7 +24,8 @@ void clseis_mosaic_add(clseis_mosaic *mosaic, size_t column, ptrdiff_t row, cons
 /* The mosaic owns the arrays. */
 clseis_raster clseis_mosaic_raster(const clseis_mosaic *mosaic);
 
-/* A scale about zero that clips the magnitudes above a percentile of those that are not negligible. */
+/* A scale about zero that clips the magnitudes above a percentile of those that are not negligible. NAN
+ * clips 1 %, or more where the median would be too faint to see. */
 clseis_shading clseis_shading_clipped(clseis_ink ink, const clseis_raster *rasters, size_t count,
                                       double percentile, const char *bar_label);
 

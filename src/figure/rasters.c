@@ -153,8 +153,13 @@ static void draw_colour_bar(clseis_figure *figure, clseis_box box, const clseis_
         clseis_canvas_rule(figure, box.left, box.top + y, box.left + box.width - 1, box.top + y);
     }
     clseis_axes_outline(figure, box, NULL, NULL);
-    clseis_axes_side(figure, box, CLSEIS_RIGHT, (clseis_scale){ .from = shading->high, .to = shading->low },
-                     shading->bar_label);
+    /* Long numbers would not fit, so their power of ten goes into the label. */
+    const int power = (int)floor(log10(fmax(fabs(shading->low), fabs(shading->high))));
+    const double unit = power < -1 || power > (shading->low < 0 ? 3 : 4) ? pow(10, power) : 1;
+    char label[128];
+    snprintf(label, sizeof label, unit == 1 ? "%s" : "%s / 1e%d", shading->bar_label, power);
+    clseis_axes_side(figure, box, CLSEIS_RIGHT,
+                     (clseis_scale){ .from = shading->high / unit, .to = shading->low / unit }, label);
 }
 
 static bool share_rows(const clseis_raster *rasters, size_t count)

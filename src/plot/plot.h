@@ -34,7 +34,7 @@ typedef struct clseis_plot {
 typedef struct clseis_view {
     clseis_selection selection;
     bool is_slice;
-    double slice_s; /* NAN: where the first view is strongest */
+    double slice_s; /* NAN: where the first view changes most */
     char name[64];
 } clseis_view;
 

@@ -24,14 +24,16 @@ clseis_panel_title clseis_plot_title(const clseis_plot *plot, size_t file, const
     return title;
 }
 
-static double strongest_time_s(const clseis_raster *section)
+/* The time at which a section changes most from trace to trace. A flat event would make a blank slice. */
+static double liveliest_time_s(const clseis_raster *section)
 {
     size_t best = 0;
     double most = 0;
     for (size_t row = 0; row < section->rows; row++) {
+        const float *values = section->values + row;
         double sum = 0;
-        for (size_t column = 0; column < section->columns; column++)
-            sum += fmaxf(0, fabsf(section->values[column * section->rows + row])); /* a blank counts as 0 */
+        for (size_t i = section->rows; i < section->columns * section->rows; i += section->rows)
+            sum += fmaxf(0, fabsf(values[i] - values[i - section->rows])); /* a blank counts as 0 */
         best = sum > most ? row : best;
         most = fmax(most, sum);
     }
@@ -51,7 +53,7 @@ static clseis_status read_panels(const clseis_plot *plot, panels *all, clseis_er
     for (size_t v = 0, i = 0; v < all->view_count; v++) {
         clseis_view *view = &all->views[v];
         if (view->is_slice && isnan(view->slice_s))
-            view->slice_s = strongest_time_s(&all->rasters[0]);
+            view->slice_s = liveliest_time_s(&all->rasters[0]);
         if (view->is_slice)
             snprintf(view->name, sizeof view->name, "%g s", view->slice_s);
         for (size_t file = 0; file < plot->source_count; file++, i++) {

@@ -7,12 +7,11 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Bins pass only once, so several time slices are kept, and the strongest is shown. */
+/* Bins pass only once, so several time slices are kept, and the one that changes most is shown. */
 enum { GATHERS = 4, SLICES = 7, VELOCITY_TIMES = 400, VELOCITY_PLACES = 1024 };
 enum { ALONG, ACROSS, VELOCITY, FOLD, SLICE, GATHER = SLICE + SLICES, MOSAICS = GATHER + GATHERS };
 
 static const double upper_share = 0.6; /* of the sheet's height */
-static const double percentile = 99;
 
 struct clseis_pstm_qc {
     FILE *stream;
@@ -20,7 +19,8 @@ struct clseis_pstm_qc {
     size_t size[2];
     const char *axis_names[2]; /* of the number that changes along each axis */
     clseis_mosaic *mosaics[MOSAICS];
-    double slice_energy[SLICES];
+    float last_values[SLICES];
+    double changes[SLICES]; /* summed from bin to bin */
 };
 
 static bool is_volume(const clseis_pstm_qc *qc)
@@ -150,7 +150,8 @@ void clseis_pstm_qc_add(clseis_pstm_qc *qc, size_t bin, double fold, const float
     for (size_t i = 0; i < SLICES && is_volume(qc); i++) {
         const float *value = stack + slice_sample(qc, i);
         put(qc, SLICE + i, 0, column, row, value, 1);
-        qc->slice_energy[i] += (double)*value * *value;
+        qc->changes[i] += column > 0 ? fabsf(*value - qc->last_values[i]) : 0;
+        qc->last_values[i] = *value;
     }
     if (is_volume(qc) && column == qc->size[0] / 2)
         put(qc, ACROSS, 1, row, 0, stack, count);
@@ -172,7 +173,7 @@ static void draw_one(const clseis_pstm_qc *qc, clseis_figure *figure, size_t mos
 static void draw_image(const clseis_pstm_qc *qc, clseis_figure *figure)
 {
     const clseis_raster along = clseis_mosaic_raster(qc->mosaics[ALONG]);
-    clseis_shading shading = clseis_shading_clipped(CLSEIS_GREY, &along, 1, percentile, NULL);
+    clseis_shading shading = clseis_shading_clipped(CLSEIS_GREY, &along, 1, NAN, NULL);
     const double width = 0.315;
     char title[64];
     for (int axis = 0; axis < 2 && is_volume(qc); axis++) {
@@ -191,7 +192,7 @@ static void draw_image(const clseis_pstm_qc *qc, clseis_figure *figure)
     }
     size_t best = 0;
     for (size_t i = 1; i < SLICES; i++)
-        best = qc->slice_energy[i] > qc->slice_energy[best] ? i : best;
+        best = qc->changes[i] > qc->changes[best] ? i : best;
     snprintf(title, sizeof title, "Image at %g s",
              qc->setup.start_s + (double)slice_sample(qc, best) * qc->setup.dt_s);
     draw_one(qc, figure, SLICE + best,
@@ -213,7 +214,7 @@ static void draw_gathers(const clseis_pstm_qc *qc, clseis_figure *figure, clseis
     }
     snprintf(x_label, sizeof x_label, "%s class", qc->setup.plane_name);
     frame.x_label = x_label;
-    const clseis_shading shading = clseis_shading_clipped(CLSEIS_GREY, rasters, GATHERS, percentile, NULL);
+    const clseis_shading shading = clseis_shading_clipped(CLSEIS_GREY, rasters, GATHERS, NAN, NULL);
     clseis_figure_rasters(figure, &frame, rasters, titles, GATHERS, &shading);
 }
 

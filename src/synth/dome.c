@@ -105,10 +105,13 @@ static void couple_pieces(const clseis_plane_wave *waves, const double complex *
     for (size_t k = 0; k < wave_count; k++) {
         const double complex *u = down + k * PIECES;
         const double complex weight = (k > 0 ? 2 : 1) / (period_m * (1 + waves[k].reflected));
-        for (size_t apart = 0; apart < PIECES; apart++) {
-            const double complex factor = weight * cos(2 * M_PI * (double)(k * apart) * piece_m / period_m);
-            for (size_t i = 0; i + apart < PIECES; i++)
-                matrix[i][i + apart] += factor * u[i] * u[i + apart];
+        double cosines[PIECES];
+        for (size_t apart = 0; apart < PIECES; apart++)
+            cosines[apart] = cos(2 * M_PI * (double)(k * apart) * piece_m / period_m);
+        for (size_t i = 0; i < PIECES; i++) {
+            const double complex weighted = weight * u[i];
+            for (size_t j = i; j < PIECES; j++)
+                matrix[i][j] += cosines[j - i] * clseis_times(weighted, u[j]);
         }
     }
     for (size_t i = 0; i < PIECES; i++) {
@@ -133,7 +136,7 @@ static void invert(double complex matrix[PIECES][PIECES])
             const double complex factor = matrix[i][p];
             matrix[i][p] = 0;
             for (size_t j = 0; j < PIECES; j++)
-                matrix[i][j] -= factor * matrix[p][j];
+                matrix[i][j] -= clseis_times(factor, matrix[p][j]);
         }
     }
 }

@@ -48,7 +48,7 @@ void clseis_waves_sum(clseis_waves *waves)
     for (size_t half = 1, stride = waves->count / 2; stride > 0; half *= 2, stride /= 2)
         for (size_t start = 0; start < waves->count; start += 2 * half)
             for (size_t k = 0; k < half; k++) {
-                const double complex odd = waves->roots[k * stride] * values[start + half + k];
+                const double complex odd = clseis_times(waves->roots[k * stride], values[start + half + k]);
                 values[start + half + k] = values[start + k] - odd;
                 values[start + k] += odd;
             }

@@ -21,8 +21,8 @@ def survey(clseis, options):
 
 def stations(traces):
     """Sources and receivers as [trace][x, y, depth]."""
-    scalar = traces["scalel"][0] or 1
-    scale = -1 / scalar if scalar < 0 else scalar
+    scalar = traces["scalel"]
+    scale = abs(scalar).astype(float) ** np.sign(scalar)
     return (
         np.column_stack([traces.scaled(x), traces.scaled(y), -scale * traces[z]])
         for x, y, z in (("sx", "sy", "selev"), ("gx", "gy", "gelev"))
