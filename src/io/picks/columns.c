@@ -115,15 +115,25 @@ static clseis_status map_by_custom(columns *map, clseis_error *error)
 static clseis_status map_by_header(columns *map, clseis_error *error)
 {
     const size_t count = clseis_table_column_count(map->table);
-    for (size_t column = 0; column < count && clseis_table_heading(map->table, column); column++)
+    size_t named_count = 0;
+    for (size_t column = 0; column < count && clseis_table_heading(map->table, column); column++) {
+        const clseis_role role = clseis_role_of(clseis_table_heading(map->table, column));
+        named_count += role != CLSEIS_ROLE_NONE;
         if (clseis_table_has_numbers(map->table, column))
-            assign(map, clseis_role_of(clseis_table_heading(map->table, column)), column);
+            assign(map, role, column);
+    }
 
     if (has(map, CLSEIS_ROLE_DEPTH) && !has(map, CLSEIS_ROLE_TIME))
         return clseis_fail(error, CLSEIS_BAD_INPUT,
                            "%s gives %s against \"%s\"; time migration needs it against two-way time",
                            map->path, map->quantity,
                            clseis_table_heading(map->table, map->of[CLSEIS_ROLE_DEPTH]));
+    /* A title may chance to hold one known word, but a header full of them means what it says. */
+    if (!is_complete(map) && (named_count == count || named_count > 2))
+        return clseis_fail(
+            error, CLSEIS_BAD_INPUT,
+            "%s has no column of plain numbers headed %s; add one, or name the columns with --%s-columns",
+            map->path, has(map, CLSEIS_ROLE_TIME) ? map->quantity : "time", map->quantity);
     if (!is_complete(map))
         return map_by_custom(map, error);
     if (map->repeated != CLSEIS_ROLE_NONE)

@@ -18,6 +18,28 @@ struct clseis_table {
     clseis_heading headings[CLSEIS_MAX_COLUMNS];
 };
 
+/* "#N/A" and "#REF!" are a spreadsheet's failed cells, not comments. */
+static size_t comment_marks(const char *text)
+{
+    const char after_name = text[strspn(text, "#/0ADEFILMNRUV")];
+    const bool is_failed_cell =
+        *text == '#' && (after_name == '!' || after_name == '?' || strncmp(text, "#N/A", 4) == 0);
+    return is_failed_cell ? 0 : strspn(text, "#%!/*");
+}
+
+/* Where cells part at semicolons, spaces may group thousands: "1 200;2 500,5". */
+static void close_up_thousands(char *line)
+{
+    const char *semicolon = strchr(line, ';');
+    if (!semicolon || !strpbrk(semicolon, "0123456789"))
+        return;
+    char *to = line;
+    for (const char *from = line; *from; from++)
+        if (!(*from == ' ' && to > line && clseis_is_digit(to[-1]) && strspn(from + 1, "0123456789") == 3))
+            *to++ = *from;
+    *to = 0;
+}
+
 /* Blank rows and rules such as "---+---" go. */
 static void split_lines(clseis_table *table, char *text)
 {
@@ -26,10 +48,11 @@ static void split_lines(clseis_table *table, char *text)
         if (line[strspn(line, " \t,;|\"-=+_:#*")] == 0)
             continue;
         const char *start = line + strspn(line, " \t");
-        const size_t marks = strspn(start, "#%!/*");
+        const size_t marks = comment_marks(start);
         char *remark = clseis_starts_number(start) ? strstr(line, " #") : NULL;
         if (remark)
             *remark = 0;
+        close_up_thousands(line);
         table->rows[table->row_count++] = (clseis_line){ marks ? start + marks : line, number, marks > 0 };
     }
 }
