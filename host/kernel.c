@@ -51,8 +51,9 @@ static cl_int set_argument(cl_kernel kernel, cl_uint index, const clseis_argumen
 void clseis_kernel_launch(clseis_queue *queue, clseis_kernel *kernel, clseis_launch_shape shape,
                           const clseis_argument *arguments, size_t count)
 {
-    if (!clseis_queue_check(queue, kernel ? CL_SUCCESS : CL_INVALID_KERNEL, "running a kernel") ||
-        !shape.items[0])
+    if (!kernel) /* from another queue that has failed */
+        clseis_queue_check(queue, CL_INVALID_KERNEL, "running a kernel");
+    if (!kernel || !clseis_queue_works(queue) || shape.items[0] == 0)
         return;
     for (size_t axis = 0; axis < 3; axis++) {
         shape.group[axis] = clseis_max(shape.group[axis], 1);

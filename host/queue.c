@@ -1,6 +1,7 @@
 #include "base/clock.h"
 #include "host/opencl.h"
 
+#include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
 
@@ -137,14 +138,18 @@ void clseis_queue_wait_for(clseis_queue *queue, const clseis_mark *mark)
 
 clseis_status clseis_mark_wait(const clseis_mark *mark, double *passed_s, clseis_error *error)
 {
-    cl_ulong queued_ns = 0, passed_ns = 0;
-    if (mark && mark->event) {
-        CLSEIS_TRY(clseis_device_check(mark->device, clWaitForEvents(1, &mark->event), "working", error));
-        clGetEventProfilingInfo(mark->event, CL_PROFILING_COMMAND_QUEUED, sizeof queued_ns, &queued_ns, NULL);
-        clGetEventProfilingInfo(mark->event, CL_PROFILING_COMMAND_END, sizeof passed_ns, &passed_ns, NULL);
-    }
     if (passed_s)
-        *passed_s = (mark ? mark->queued_s : 0) +
-                    (passed_ns > queued_ns ? 1e-9 * (double)(passed_ns - queued_ns) : 0);
+        *passed_s = 0;
+    if (!mark || !mark->event)
+        return CLSEIS_OK;
+    CLSEIS_TRY(clseis_device_check(mark->device, clWaitForEvents(1, &mark->event), "working", error));
+
+    cl_ulong queued_ns = 0, passed_ns = 0;
+    clGetEventProfilingInfo(mark->event, CL_PROFILING_COMMAND_QUEUED, sizeof queued_ns, &queued_ns, NULL);
+    clGetEventProfilingInfo(mark->event, CL_PROFILING_COMMAND_END, sizeof passed_ns, &passed_ns, NULL);
+    /* Intel's CPU runtime gives a marker no queueing time, but its clock is the host's. */
+    const double at_s = (queued_ns ? mark->queued_s : 0) + 1e-9 * (double)(cl_long)(passed_ns - queued_ns);
+    if (passed_s)
+        *passed_s = fmin(fmax(at_s, mark->queued_s), clseis_clock_s());
     return CLSEIS_OK;
 }

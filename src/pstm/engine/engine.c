@@ -60,13 +60,13 @@ static clseis_status plan(engine *self, const clseis_devices *devices, clseis_er
         clseis_host_memory_bytes() / 4 * 3 / self->task->team->node_rank_count / host_copies;
     const size_t host_bins = host_bytes / sizeof(float) / clseis_engine_measure(migration).bin_floats;
     load->batch_traces = clseis_min(load->batch_traces, clseis_max(migration->trace_count, 1));
-    load->tile_bins = clseis_min(migration->image.bin_count, clseis_max(host_bins, 1));
+    load->tile_bins = clseis_max(clseis_min(migration->image.bin_count, host_bins), 1);
 
     for (size_t i = 0; i < devices->count; i++)
         CLSEIS_TRY(clseis_engine_fit(migration, clseis_device_about(devices->items[i]), load, error));
     CLSEIS_TRY(agree_on_load(self->task->team, load, error));
 
-    const size_t tile_count = clseis_divide_up(migration->image.bin_count, load->tile_bins);
+    const size_t tile_count = 1 + (migration->image.bin_count - 1) / load->tile_bins;
     load->tile_bins = clseis_divide_up(migration->image.bin_count, tile_count);
     for (size_t i = 0; i < devices->count; i++) {
         const clseis_device_facts *device = clseis_device_about(devices->items[i]);
