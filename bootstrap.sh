@@ -13,7 +13,7 @@ END
 
 BUILD_PACKAGES="gcc libc6-dev make cmake pkg-config ocl-icd-opencl-dev pocl-opencl-icd libclblast-dev
     libclfft-dev libjansson-dev libxxhash-dev libpopt-dev libcairo2-dev fonts-dejavu-core libopenmpi-dev openmpi-bin"
-TEST_PACKAGES="check python3-pytest python3-numpy python3-scipy python3-cffi python3-segyio python3-matplotlib"
+TEST_PACKAGES="check python3-pytest python3-numpy python3-scipy python3-cffi python3-segyio python3-pil"
 
 install_missing() {
     if ! command -v apt-get >/dev/null; then

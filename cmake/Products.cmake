@@ -9,6 +9,7 @@ target_link_libraries(clseis_internal PUBLIC ${layers})
 add_library(clseis SHARED)
 target_link_libraries(clseis PRIVATE ${layers})
 target_include_directories(clseis INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src/include>)
+target_link_options(clseis PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
 set_target_properties(clseis PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 
 set(mpi_module clseis-mpi-${PROJECT_VERSION})

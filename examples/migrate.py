@@ -1,8 +1,7 @@
 """Migrates a diffraction hyperbola in memory, and finds the point that it collapses to."""
 
-import numpy as np
-
 import clseis
+import numpy as np
 
 # A 20 Hz pulse from a point under x = 500 m, at 0.4 s in rock of 2000 m/s.
 stations = 12.5 * np.arange(81)

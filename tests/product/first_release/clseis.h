@@ -1,0 +1,138 @@
+/* clseis: seismic demultiple and imaging on any OpenCL device.
+ *
+ * Everything that the `clseis` program does is a job: name a command, set its options as on the command
+ * line, add input, run.
+ *
+ * Conventions
+ * - Times are in seconds, angles in degrees, lengths in the survey's own unit, velocities in that unit per
+ *   second.
+ * - A call that can fail returns a status and fills the caller's clseis_error, which may be null.
+ * - Arguments are borrowed for the call unless its comment says otherwise.
+ * - One thread at a time may use a job. Different jobs may run at once.
+ * - The library never prints, exits or installs signal handlers.
+ * - Structs that begin with `size` only ever grow at the end. Set it to their sizeof. */
+#ifndef CLSEIS_H
+#define CLSEIS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define CLSEIS_API __attribute__((visibility("default")))
+
+typedef enum clseis_status {
+    CLSEIS_OK = 0,
+    CLSEIS_BAD_OPTION = 1,    /* the call is wrong: an unknown option, an impossible value */
+    CLSEIS_BAD_INPUT = 2,     /* a file's content cannot be used */
+    CLSEIS_FILE_FAILED = 3,   /* a file cannot be opened, read or written */
+    CLSEIS_NO_DEVICE = 4,     /* no OpenCL device, or none of the kind asked for */
+    CLSEIS_DEVICE_FAILED = 5, /* an OpenCL runtime or library reported an error */
+    CLSEIS_NO_MEMORY = 6,     /* the job does not fit the host, the device or --memory */
+    CLSEIS_CANCELLED = 7,     /* the listener asked to stop */
+} clseis_status;
+
+typedef struct clseis_error {
+    clseis_status status;
+    char message[1020]; /* names the thing, the bad value and the remedy */
+} clseis_error;
+
+/* The library's version, such as "0.1.0". */
+CLSEIS_API const char *clseis_version(void);
+
+/* Every command and its options as JSON text, or null without memory. The caller frees it with free(). */
+CLSEIS_API char *clseis_catalog(void);
+
+/* ---- Jobs ---- */
+
+typedef struct clseis_job clseis_job;
+
+/* `command` is "epsi", "pstm", or any other command of the program. */
+CLSEIS_API clseis_status clseis_job_create(const char *command, clseis_job **job, clseis_error *error);
+
+/* Frees the job and its results, and clears the pointer. Accepts a null job. */
+CLSEIS_API void clseis_job_destroy(clseis_job **job);
+
+/* Sets an option by its flag without the dashes, as ("max-dip", "70"). Switches take "true" or "false". */
+CLSEIS_API clseis_status clseis_job_set(clseis_job *job, const char *name, const char *value,
+                                        clseis_error *error);
+
+/* Appends an input file; "-" is standard input. Several files are one survey. */
+CLSEIS_API clseis_status clseis_job_add_input(clseis_job *job, const char *path, clseis_error *error);
+
+/* Runs the job, once. Output files take their names only when all are whole. */
+CLSEIS_API clseis_status clseis_job_run(clseis_job *job, clseis_error *error);
+
+/* The record of a finished run as JSON text, as --report writes it; null before then. The job owns it. */
+CLSEIS_API const char *clseis_job_report(const clseis_job *job);
+
+/* ---- Traces in memory ---- */
+
+/* Traces with one array per header word. Each array has `count` entries; a null one means all zero. */
+typedef struct clseis_traces {
+    size_t size;
+    size_t count;
+    size_t sample_count;
+    double dt_s;
+    double start_s;       /* time of the first sample */
+    const float *samples; /* [count][sample_count] */
+    const double *source_x, *source_y, *source_elevation;
+    const double *receiver_x, *receiver_y, *receiver_elevation;
+    const double *cdp_x, *cdp_y;
+    const double *offset;
+    const int32_t *shot, *channel;
+    const int32_t *cdp, *inline_number, *crossline_number;
+} clseis_traces;
+
+/* Gives the job its input from memory instead of files. The arrays are borrowed until the run ends. */
+CLSEIS_API clseis_status clseis_job_set_traces(clseis_job *job, const clseis_traces *traces,
+                                               clseis_error *error);
+
+/* As the value of an option that names a trace file to write, keeps those traces in memory instead. */
+#define CLSEIS_IN_MEMORY ":memory:"
+
+/* Points `traces` at what the run kept in memory for the option `name`, such as "output" or "gathers".
+ * The job owns the arrays. */
+CLSEIS_API clseis_status clseis_job_result(const clseis_job *job, const char *name, clseis_traces *traces,
+                                           clseis_error *error);
+
+/* ---- Progress and messages ---- */
+
+typedef enum clseis_event_kind {
+    CLSEIS_PROGRESS = 0, /* `text` names the stage, and `fraction` of it is done */
+    CLSEIS_NOTE = 1,     /* what the job found or plans */
+    CLSEIS_WARNING = 2,  /* something that may spoil the result */
+    CLSEIS_LISTING = 3,  /* a command's answer in words, such as the device list: standard output */
+} clseis_event_kind;
+
+/* Called on the thread that runs the job; `text` has no final newline. A non-zero return stops the job
+ * cleanly, after a checkpoint if it keeps one. */
+typedef int clseis_listener(void *user, clseis_event_kind kind, const char *text, double fraction);
+
+CLSEIS_API void clseis_job_set_listener(clseis_job *job, clseis_listener *listener, void *user);
+
+/* ---- Several processes, one job ---- */
+
+/* How processes reach each other; the program fills this in from MPI. The functions are called on the thread
+ * that runs the job. All but fetch_add are collective. */
+typedef struct clseis_cluster {
+    size_t size;
+    size_t rank, rank_count;
+    size_t node_rank, node_rank_count; /* among the processes that share this one's devices */
+    void *user;
+    void (*sum_floats)(void *user, float *values, size_t count); /* in place; every rank gets the sum */
+    void (*sum_doubles)(void *user, double *values, size_t count);
+    void (*broadcast)(void *user, void *bytes, size_t count, size_t from_rank);
+    int64_t (*fetch_add)(void *user, int64_t amount); /* on one shared counter; returns its old value */
+} clseis_cluster;
+
+/* Every rank sets up the same job and runs it; rank 0 writes the output. */
+CLSEIS_API clseis_status clseis_job_set_cluster(clseis_job *job, const clseis_cluster *cluster,
+                                                clseis_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
