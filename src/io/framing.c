@@ -59,7 +59,7 @@ static int weigh_recurrence(const clseis_input *input, const clseis_framing *fra
         alike += stated == framing->sample_count || (stated == first && first != 0);
     }
     if (alike > 0 && 2 * alike >= compared)
-        return HEADERS_RECUR;
+        return (int)(HEADERS_RECUR * alike / compared);
     return compared > 0 && framing->type == CLSEIS_SU ? -ENDS_ON_A_TRACE / 4 : 0;
 }
 
@@ -79,8 +79,11 @@ static clseis_status propose(framing_search *search, clseis_framing framing, int
     if (input->size != CLSEIS_SIZE_UNKNOWN && input->size >= framing.first_byte + framing.trailer_bytes &&
         clseis_framing_span(&framing, input->size) % framing.trace_bytes == 0)
         evidence += ENDS_ON_A_TRACE;
-    evidence += weigh_recurrence(input, &framing);
-    if (evidence > search->best_evidence) {
+    const int recurrence = weigh_recurrence(input, &framing);
+    evidence += recurrence;
+    /* Headers that recur at some distance also do so at its multiples. */
+    const bool is_closer = recurrence > 0 && framing.trace_bytes < search->best.trace_bytes;
+    if (evidence > search->best_evidence || (evidence == search->best_evidence && is_closer)) {
         search->best = framing;
         search->best_evidence = evidence;
     }
@@ -228,6 +231,13 @@ static clseis_status propose_segy(framing_search *search, clseis_byte_order orde
     return propose_sample_counts(search, plain, evidence, error);
 }
 
+/* In whichever byte order makes it small. */
+static size_t format_code(const clseis_input *input)
+{
+    return clseis_min(word_at(input, CLSEIS_SEGY_FORMAT, 2, CLSEIS_BIG_ENDIAN),
+                      word_at(input, CLSEIS_SEGY_FORMAT, 2, CLSEIS_LITTLE_ENDIAN));
+}
+
 /* Explains why a file that begins like SEG-Y cannot be read as that. */
 static clseis_status refuse_segy(const clseis_input *input, const clseis_reading *reading,
                                  clseis_error *error)
@@ -235,8 +245,7 @@ static clseis_status refuse_segy(const clseis_input *input, const clseis_reading
     if (input->head_bytes < CLSEIS_FILE_HEADER_BYTES)
         return clseis_fail(error, CLSEIS_BAD_INPUT, "%s is cut off within SEG-Y's 3600 bytes of headers",
                            input->name);
-    const size_t code = clseis_min(word_at(input, CLSEIS_SEGY_FORMAT, 2, CLSEIS_BIG_ENDIAN),
-                                   word_at(input, CLSEIS_SEGY_FORMAT, 2, CLSEIS_LITTLE_ENDIAN));
+    const size_t code = format_code(input);
     if (reading->sample_format < 0 && type_of_format(code) < 0)
         return clseis_fail(
             error, CLSEIS_BAD_INPUT,
@@ -272,9 +281,7 @@ clseis_status clseis_framing_find(clseis_input *input, const clseis_reading *rea
     *framing = search.best;
     if (framing->sample_count > 0)
         return CLSEIS_OK;
-    const bool has_format_code =
-        word_at(input, CLSEIS_SEGY_FORMAT, 1, 0) * word_at(input, CLSEIS_SEGY_FORMAT + 1, 1, 0) == 0;
-    if (!may_be_su || (may_be_segy && begins_with_text && has_format_code))
+    if (!may_be_su || (may_be_segy && begins_with_text && format_code(input) <= UINT8_MAX))
         return refuse_segy(input, reading, error);
     return clseis_fail(
         error, CLSEIS_BAD_INPUT,

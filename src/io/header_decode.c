@@ -102,8 +102,8 @@ static void drop_foreign_words(const clseis_dialect *dialect, const unsigned cha
 static clseis_status check_values(const double *values, clseis_error *error)
 {
     for (clseis_key key = 0; key <= CLSEIS_DELRT; key++)
-        if (!(fabs(values[key]) <= (key <= CLSEIS_XLINE ? -(double)INT32_MIN : largest_length)) ||
-            (key <= CLSEIS_XLINE && values[key] > INT32_MAX))
+        if (!(key <= CLSEIS_XLINE ? values[key] >= INT32_MIN && values[key] <= INT32_MAX
+                                  : fabs(values[key]) <= largest_length))
             return clseis_fail(error, CLSEIS_BAD_INPUT,
                                "header word %s reads as %g; give its byte and type with --header-words",
                                clseis_standard_words[key].name, values[key]);

@@ -28,8 +28,9 @@ static clseis_status store(unsigned char *bytes, clseis_named_word named, double
     const unsigned count = clseis_numbers[named.word.type].bytes;
     const double limit = count == 2 ? -(double)INT16_MIN : -(double)INT32_MIN, rounded = round(value);
     if (!(rounded >= -limit && rounded < limit))
-        return clseis_fail(error, CLSEIS_BAD_INPUT, "%s of %.12g does not fit header bytes %u-%u", named.name,
-                           value, named.word.offset + 1, named.word.offset + count);
+        return clseis_fail(error, CLSEIS_BAD_INPUT,
+                           "%s of %.12g does not fit header bytes %u-%u; check its unit and scale",
+                           named.name, value, named.word.offset + 1, named.word.offset + count);
     clseis_bits_store(bytes + named.word.offset, count, (uint64_t)(int64_t)rounded);
     return CLSEIS_OK;
 }

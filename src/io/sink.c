@@ -45,8 +45,9 @@ static clseis_status check_time_axis(const clseis_sink *sink, clseis_error *erro
     const char *path = clseis_staged_path(sink->file);
     if (sink->layout.sample_count > UINT16_MAX)
         return clseis_fail(error, CLSEIS_BAD_INPUT,
-                           "%s: %zu samples per trace do not fit its headers, which hold up to %d", path,
-                           sink->layout.sample_count, UINT16_MAX);
+                           "%s: %zu samples per trace do not fit its headers, which hold up to %d; shorten "
+                           "or resample the traces",
+                           path, sink->layout.sample_count, UINT16_MAX);
     const double exact_us = sink->layout.dt_s * 1e6;
     if (!(exact_us >= 0.5 && exact_us < UINT16_MAX + 0.5) || fabs(round(exact_us) / exact_us - 1) > 1e-6)
         return clseis_fail(error, CLSEIS_BAD_INPUT,

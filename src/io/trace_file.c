@@ -26,13 +26,16 @@ static double binary_word(const clseis_trace_file *file, size_t offset, clseis_n
 /* A transfer in text mode puts a CR before every LF byte. By chance, only one LF in 256 has one. */
 static bool has_crlf_damage(const clseis_input *input)
 {
+    const size_t text_end = input->head_bytes >= CLSEIS_TEXT_BYTES && clseis_text_is_plausible(input->head)
+                                ? CLSEIS_TEXT_BYTES
+                                : 0;
     size_t pairs = 0;
     for (size_t i = 1; i < input->head_bytes; i++) {
         if (input->head[i] != '\n')
             continue;
         if (input->head[i - 1] != '\r')
             return false;
-        pairs += i >= CLSEIS_TEXT_BYTES || !clseis_text_is_plausible(input->head);
+        pairs += i >= text_end; /* a text header may have had CRLF all along */
     }
     return pairs > 0 && memchr(input->head, 0, input->head_bytes);
 }
@@ -51,7 +54,7 @@ static clseis_status find_framing(clseis_trace_file *file, clseis_monitor *monit
     const clseis_reading *reading = file->dialect.reading;
     const clseis_status status = clseis_framing_find(input, reading, &file->framing, error);
     const bool doubtful = status == CLSEIS_BAD_INPUT || (status == CLSEIS_OK && !ends_on_a_trace(file));
-    if (!doubtful || input->head_bytes < CLSEIS_TEXT_BYTES || !has_crlf_damage(input))
+    if (!doubtful || !has_crlf_damage(input))
         return status;
 
     if (!reading->whole_traces)
@@ -80,6 +83,12 @@ static clseis_status read_file_header(clseis_trace_file *file, clseis_error *err
     return clseis_cards_decode(file->input.head, &file->cards, error);
 }
 
+static double stated_interval_us(const clseis_trace_file *file, const unsigned char *stored)
+{
+    const double interval_us = clseis_header_word(&file->dialect, stored, CLSEIS_DT);
+    return interval_us > 0 && interval_us < 1e6 ? interval_us : 0;
+}
+
 /* Learns from the first live traces what the later ones are held to. */
 static void study_first_traces(clseis_trace_file *file)
 {
@@ -94,14 +103,15 @@ static void study_first_traces(clseis_trace_file *file)
         if (!first)
             continue;
         first = false;
-        const double interval_us = clseis_header_word(&file->dialect, stored, CLSEIS_DT);
-        file->trace_interval_us = interval_us > 0 && interval_us < 1e6 ? interval_us : 0;
+        file->trace_interval_us = stated_interval_us(file, stored);
         /* SEG-Y that ends on a whole trace has shown its framing to be right, whatever stale counts it holds.
          */
         file->checks_sample_counts =
             clseis_header_word(&file->dialect, stored, CLSEIS_NS) == (double)file->framing.sample_count &&
             !((is_segy || file->dialect.reading->sample_count > 0) && ends_on_a_trace(file));
     }
+    if (first && !is_segy && clseis_trace_file_head_count(file) > 0) /* SU has no other place for it */
+        file->trace_interval_us = stated_interval_us(file, clseis_trace_file_head_trace(file, 0));
     /* Before rev 1 the time scalar's bytes were unassigned, but many writers never set the revision. */
     const bool revised = binary_word(file, CLSEIS_SEGY_REVISION, CLSEIS_UINT16) != 0;
     file->dialect.scales_times =
@@ -142,7 +152,8 @@ static void find_interval(clseis_trace_file *file, clseis_monitor *monitor)
 static clseis_status find_misaligned(clseis_trace_file *file, size_t *index, clseis_error *error)
 {
     const clseis_framing *framing = &file->framing;
-    const bool can_tell = file->checks_sample_counts && file->input.seekable;
+    const bool can_tell =
+        file->checks_sample_counts && (file->input.seekable || file->input.head_bytes == file->input.size);
     for (*index = can_tell ? 0 : file->trace_count; *index < file->trace_count; ++*index) {
         unsigned char stored[CLSEIS_HEADER_BYTES];
         size_t count = 0;
@@ -239,7 +250,7 @@ clseis_status clseis_trace_file_decode(const clseis_trace_file *file, const unsi
             "its header states %g samples, not %zu like those before it: the input is damaged, or its "
             "traces vary in length; if only the header is wrong, give --trace-samples",
             samples, file->layout.sample_count);
-    const double interval_us = clseis_header_word(&file->dialect, stored, CLSEIS_DT);
+    const double interval_us = stated_interval_us(file, stored);
     if (isnan(file->dialect.reading->dt_s) && file->trace_interval_us != 0 && interval_us != 0 &&
         interval_us != file->trace_interval_us)
         return clseis_fail(error, CLSEIS_BAD_INPUT,
