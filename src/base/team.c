@@ -15,7 +15,7 @@ static clseis_status agree(clseis_team *team, const clseis_error *own, clseis_er
     for (size_t rank = 0; failures > 0 && team->failure.status == CLSEIS_OK; rank++) {
         team->failure = *own;
         cluster->broadcast(cluster->user, &team->failure, sizeof team->failure, rank);
-        if (team->failure.status != CLSEIS_OK && team->failure.status != CLSEIS_CANCELLED && rank > 0)
+        if (team->failure.status != CLSEIS_OK && rank > 0)
             clseis_error_set(&team->failure, team->failure.status, "rank %zu: %s", rank,
                              team->failure.message);
     }

@@ -20,7 +20,8 @@ static int tell_outcome(clseis_console *console, const clseis_error *error)
     const int signal = clseis_signal_caught();
     clseis_console_clear(console);
     if (!console->silent)
-        fprintf(stderr, "clseis %s: %s\n", console->command, signal ? "interrupted" : error->message);
+        fprintf(stderr, "clseis %s: %s\n", console->command,
+                signal && error->status != CLSEIS_CANCELLED ? "interrupted" : error->message);
     if (signal || error->status == CLSEIS_CANCELLED)
         return EXIT_SIGNAL + (signal ? signal : SIGTERM);
     return error->status == CLSEIS_BAD_OPTION ? EXIT_WRONG_CALL : EXIT_FAILURE;

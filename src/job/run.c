@@ -7,6 +7,7 @@
 
 #include <locale.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static clseis_status prepare(clseis_job *job, clseis_task *task, clseis_error *error)
 {
@@ -54,6 +55,16 @@ static clseis_status run(clseis_job *job, clseis_task *task, clseis_error *error
     return CLSEIS_OK;
 }
 
+/* A job may be stopped in a read or a write, whose own complaint is beside the point. */
+static void explain_interruption(const char *checkpoint, clseis_error *error)
+{
+    if (checkpoint && access(checkpoint, F_OK) == 0)
+        clseis_error_set(error, CLSEIS_CANCELLED, "interrupted; the same command resumes from %s",
+                         checkpoint);
+    else
+        clseis_error_set(error, CLSEIS_CANCELLED, "interrupted");
+}
+
 clseis_status clseis_job_run(clseis_job *job, clseis_error *error)
 {
     if (job->has_run)
@@ -69,6 +80,8 @@ clseis_status clseis_job_run(clseis_job *job, clseis_error *error)
     };
     clseis_error failure = { 0 };
     const clseis_status status = clseis_team_conclude(&job->team, run(job, &task, &failure), &failure);
+    if (status == CLSEIS_CANCELLED)
+        explain_interruption(job->settings->run.checkpoint, &failure);
     if (status != CLSEIS_OK) {
         clseis_error_set(error, status, "%s", failure.message);
         clseis_outputs_close(&job->outputs);

@@ -111,6 +111,8 @@ static clseis_status open_checkpoint(clseis_task *task, json_t **fingerprint, cl
         return clseis_fail(error, CLSEIS_FILE_FAILED,
                            "cannot see the checkpoint %s; keep it on a file system that all ranks share",
                            setup.path);
+    if (any_resumes)
+        clseis_note(task->monitor, "resuming from %s", setup.path);
     return CLSEIS_OK;
 }
 

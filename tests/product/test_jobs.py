@@ -113,6 +113,32 @@ def test_an_error_on_one_rank_ends_all_with_one_message(clseis, shots, on_last_r
     assert not os.listdir()
 
 
+def test_a_checkpoint_from_other_options_or_input_is_refused_by_name(clseis, shots):
+    Path("picks.txt").write_text("0 1500\n1 1800\n")
+    job = [
+        "pstm",
+        shots,
+        "--velocity",
+        "picks.txt",
+        "--checkpoint",
+        "state",
+        "--checkpoint-every",
+        0,
+        "--batch",
+        64,
+    ]
+    clseis(*job, "-o", "/dev/full", status=1)  # fails last of all, and so leaves its checkpoint
+    assert "--max-dip" in clseis(*job, "-o", "out.sgy", "--max-dip", 40, status=1).stderr
+    Path("picks.txt").write_text("0 1500\n1 1900\n")
+    assert "--velocity" in clseis(*job, "-o", "out.sgy", status=1).stderr
+    Path("moved.txt").write_text("0 1500\n1 1800\n")
+    assert (
+        "resuming from state"
+        in clseis(*job, "-o", "out.sgy", "--velocity", "moved.txt", "--batch", 16).stderr
+    )
+    assert not Path("state").exists()
+
+
 def test_without_its_mpi_module_the_program_says_so_under_mpirun(clseis, shots):
     require_mpi()
     shutil.copy(BUILD / "libclseis.so.0", ".")
