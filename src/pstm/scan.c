@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { PATCH_BINS = 16, PICKS_PER_WINDOW = 4, NEIGHBOUR_WINDOWS = 4, SMOOTHING_PASSES = 3 };
+enum { PATCH_BINS = 16, PICKS_PER_WINDOW = 4, SMOOTHING_PASSES = 3 };
 
 static const double window_step_s = 0.1;
 /* A node's weight in the next along each axis of the grid, and in time. */
@@ -156,37 +156,37 @@ static node pick_node(const clseis_scan *scan, const energy *energies)
                    .power = energies[peak].stack };
 }
 
-/* Migration leaves faint but coherent tails about every event. A node counts only as far as it stands out
- * among the windows near it; against the whole trace, deep events would not count at all. */
-static void weigh_nodes(const clseis_scan *scan, node *nodes)
+/* Filters `sum` and `total` forwards and backwards along each axis. The exponential reaches across any gap.
+ */
+static void spread(const clseis_scan *scan, node *nodes)
 {
-    double mean_power = 0;
-    for (size_t i = 0; i < node_count(scan); i++)
-        mean_power += nodes[i].power / (double)node_count(scan);
-    for (size_t i = 0; i < node_count(scan) && mean_power > 0; i++) {
-        const size_t window = i % scan->size[2];
-        double strongest = mean_power;
-        for (size_t near = i - clseis_min(window, NEIGHBOUR_WINDOWS);
-             near <= i + clseis_min(scan->size[2] - 1 - window, NEIGHBOUR_WINDOWS); near++)
-            strongest = fmax(strongest, nodes[near].power);
-        nodes[i].weight = pow(nodes[i].clarity * nodes[i].power / (nodes[i].power + 0.1 * strongest), 2);
-    }
-}
-
-/* Filters `sum` and `total` forwards and backwards along one axis. The exponential reaches across any gap. */
-static void spread(const clseis_scan *scan, size_t axis, node *nodes)
-{
-    const size_t strides[3] = { scan->size[2], scan->size[2] * scan->size[0], 1 };
-    const size_t stride = strides[axis], count = node_count(scan);
-    for (size_t pass = 0; pass < 2; pass++)
+    const size_t strides[3] = { scan->size[2], scan->size[2] * scan->size[0], 1 }, count = node_count(scan);
+    for (size_t pass = 0; pass < 6; pass++) {
+        const size_t axis = pass / 2, stride = strides[axis];
+        const bool forwards = pass % 2 == 0;
         for (size_t step = 0; step < count; step++) {
             if (step / stride % scan->size[axis] == 0)
                 continue;
-            node *to = &nodes[pass == 0 ? step : count - 1 - step];
-            const node *from = pass == 0 ? to - stride : to + stride;
+            node *to = &nodes[forwards ? step : count - 1 - step];
+            const node *from = forwards ? to - stride : to + stride;
             to->sum += decay[axis] * from->sum;
             to->total += decay[axis] * from->total;
         }
+    }
+}
+
+/* Migration leaves faint but coherent tails about every event, and smiles where the survey ends. A node
+ * counts by its share of the power about it; by power alone, deep events would hardly count. */
+static void weigh_nodes(const clseis_scan *scan, node *nodes)
+{
+    double mean_power = 0;
+    for (node *at = nodes; at < nodes + node_count(scan); at++) {
+        at->sum = at->power;
+        mean_power += at->power / (double)node_count(scan);
+    }
+    spread(scan, nodes);
+    for (node *at = nodes; at < nodes + node_count(scan) && mean_power > 0; at++)
+        at->weight = pow(at->clarity * at->power / (at->sum + mean_power), 2);
 }
 
 /* A weighted mean about each node, repeated with less weight on the nodes that disagree with it. */
@@ -198,8 +198,7 @@ static void smooth_nodes(const clseis_scan *scan, node *nodes)
             at->total = at->weight / (1 + discord * discord);
             at->sum = at->total * at->best;
         }
-        for (size_t axis = 0; axis < 3; axis++)
-            spread(scan, axis, nodes);
+        spread(scan, nodes);
         for (node *at = nodes; at < nodes + node_count(scan); at++)
             at->smooth = at->total > 1e-300 ? at->sum / at->total : 1;
     }
