@@ -12,7 +12,7 @@ typedef struct demo_options {
     const char *device;
 } demo_options;
 
-enum { MAX_INPUTS = 3, MAX_SETTINGS = 8 };
+enum { MAX_INPUTS = 2, MAX_SETTINGS = 6 };
 
 typedef struct setting {
     const char *name, *value;
@@ -20,8 +20,7 @@ typedef struct setting {
 
 /* Lists end early with a null. The names of `inputs` and `files` are within the demo's folder. */
 typedef struct step {
-    const char *headline; /* null goes on with the last */
-    const char *command;
+    const char *headline, *command;
     const char *inputs[MAX_INPUTS];
     setting files[MAX_SETTINGS], options[MAX_SETTINGS];
     bool uses_device, takes_channels;
@@ -29,40 +28,37 @@ typedef struct step {
 
 static const char picture[] = "demo.png";
 
+/* The images use the near offsets: the far ones would stretch the shallow layers. */
+/* clang-format off */
 static const step steps[] = {
-    { .headline = "Modelling a marine line over a dome",
-      .command = "synth",
-      .files = { { "output", "demo_shots.sgy" },
-                 { "primaries", "demo_true_primaries.sgy" },
+    { .headline = "Modelling a marine line over a dome", .command = "synth", .takes_channels = true,
+      .files = { { "output", "demo_shots.sgy" }, { "primaries", "demo_true_primaries.sgy" },
                  { "picks", "demo_velocity.txt" } },
-      .options = { { "earth", "dome" }, { "samples", "200" }, { "dt", "0.006" } },
-      .takes_channels = true },
-    { .headline = "Removing the surface multiples",
-      .command = "epsi",
+      .options = { { "earth", "dome" }, { "samples", "200" }, { "dt", "0.006" } } },
+
+    { .headline = "Removing the surface multiples", .command = "epsi", .uses_device = true,
       .inputs = { "demo_shots.sgy" },
-      .files = { { "output", "demo_primaries.sgy" }, { "qc", "demo_epsi_qc.png" } },
-      .uses_device = true },
-    { .headline = "Migrating the line with its multiples, and without",
-      .command = "pstm",
+      .files = { { "output", "demo_primaries.sgy" }, { "qc", "demo_epsi_qc.png" } } },
+
+    { .headline = "Migrating the line with its multiples", .command = "pstm", .uses_device = true,
       .inputs = { "demo_shots.sgy" },
       .files = { { "output", "demo_image_before.sgy" }, { "velocity", "demo_velocity.txt" } },
-      .options = { { "spreading", "line" } },
-      .uses_device = true },
-    { .command = "pstm",
+      .options = { { "source", "line" }, { "offset-range", "0:400" } } },
+
+    { .headline = "Migrating the primaries", .command = "pstm", .uses_device = true,
       .inputs = { "demo_primaries.sgy" },
-      .files = { { "output", "demo_image_after.sgy" },
-                 { "velocity", "demo_velocity.txt" },
-                 { "qc", "demo_pstm_qc.png" } },
-      .options = { { "spreading", "line" } },
-      .uses_device = true },
-    { .headline = "Drawing the two images",
-      .command = "plot",
+      .files = { { "output", "demo_image_after.sgy" }, { "velocity", "demo_velocity.txt" },
+                 { "gathers", "demo_gathers.sgy" }, { "qc", "demo_pstm_qc.png" } },
+      .options = { { "source", "line" }, { "offset-range", "0:400" } } },
+
+    { .headline = "Drawing the two images", .command = "plot",
       .inputs = { "demo_image_before.sgy", "demo_image_after.sgy" },
       .files = { { "output", picture } },
       .options = { { "titles", "Migrated with surface multiples,Migrated after EPSI" },
-                   { "style", "density" },
-                   { "size", "1200,600" } } },
+                   { "select", "cdp=20:236" }, { "time", "0.15:1.15" }, { "colours", "red-blue" },
+                   { "clip", "0.15" }, { "size", "1100,500" } } },
 };
+/* clang-format on */
 
 typedef struct path {
     char text[PATH_MAX + NAME_MAX];
@@ -106,7 +102,7 @@ static clseis_status set_up(clseis_job *job, const step *work, const char *folde
 static clseis_status run_step(clseis_monitor *monitor, const step *work, const char *folder,
                               const demo_options *options, clseis_error *error)
 {
-    if (work->headline)
+    
         clseis_note(monitor, "%s (clseis %s)", work->headline, work->command);
     clseis_job *job = NULL;
     CLSEIS_TRY(clseis_job_create(work->command, &job, error));

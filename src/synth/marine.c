@@ -89,7 +89,7 @@ static double complex source_spectrum(const marine *line, double complex s)
     const double peak_hz = line->recording.frequency_hz;
     const double complex ricker =
         clseis_ricker_spectrum(s, peak_hz) * CLSEIS_WATER_VELOCITY * csqrt(2 * M_PI / s);
-    if (!line->options.source)
+    if (line->options.signature == CLSEIS_RICKER)
         return ricker;
     /* The air gun fires late enough to be causal, and each swing of its bubble is weaker and duller. */
     const double delay_s = 1.2 / peak_hz, bubble_period_s = 0.08, bubble_fraction = 0.3;
@@ -242,7 +242,7 @@ clseis_status clseis_marine_create(const clseis_marine_options *options, const c
              line->options.shots, is_streamer(line) ? "a streamer" : "a fixed spread", options->channels);
 
     CLSEIS_TRY(prepare_spectra(line, error));
-    if (options->earth)
+    if (options->earth == CLSEIS_LAYERS_AND_DOME)
         CLSEIS_TRY(clseis_dome_create(line->station_count, options->spacing_m, line->frequency_count,
                                       &line->dome, error));
     return respond(line, error);

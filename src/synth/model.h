@@ -5,8 +5,8 @@
 #include "io/trace.h"
 
 typedef struct clseis_marine_options {
-    int earth;  /* 1 for the dome */
-    int source; /* 1 for the air gun */
+    enum { CLSEIS_FLAT_LAYERS, CLSEIS_LAYERS_AND_DOME } earth;
+    enum { CLSEIS_RICKER, CLSEIS_AIR_GUN } signature;
     size_t channels, shots;
     double spacing_m, shot_spacing_m, near_offset_m;
 } clseis_marine_options;
@@ -16,7 +16,7 @@ typedef struct clseis_reflector_options {
     clseis_range offsets_m;
     clseis_reals reflectors, diffractors;
     double velocity, eta, hills_m;
-    int spreading; /* 1 for a line source */
+    enum { CLSEIS_FROM_POINT, CLSEIS_FROM_LINE } spreading;
 } clseis_reflector_options;
 
 typedef struct clseis_recording {

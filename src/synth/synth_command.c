@@ -7,7 +7,7 @@
 
 static const char *const models[] = { "marine", "reflectors", NULL };
 static const char *const earths[] = { "layers", "dome", NULL };
-static const char *const sources[] = { "ricker", "airgun", NULL };
+static const char *const signatures[] = { "ricker", "airgun", NULL };
 static const char *const spreadings[] = { "point", "line", NULL };
 
 /* clang-format off */
@@ -41,7 +41,7 @@ static const clseis_option table[] = {
       .help = "The layers' RMS velocities, for pstm --velocity" },
     { .name = "earth", .type = CLSEIS_CHOICE, .offset = AT(marine.earth), .choices = earths,
       .initial = "layers", .help = "Flat layers under 200 m of water, alone or with a dome 1000 m wide" },
-    { .name = "source", .type = CLSEIS_CHOICE, .offset = AT(marine.source), .choices = sources,
+    { .name = "signature", .type = CLSEIS_CHOICE, .offset = AT(marine.signature), .choices = signatures,
       .initial = "ricker", .help = "A zero-phase wavelet, or a delayed, causal one with a bubble" },
     { .name = "channels", .type = CLSEIS_COUNT, .offset = AT(marine.channels), .argument = "N",
       .initial = "128", .min = 1, .max = 10000, .help = "Receivers for each shot" },
@@ -83,7 +83,7 @@ static const clseis_option table[] = {
       .min = -0.2, .max = 0.5, .help = "Anellipticity of an acoustic VTI medium" },
     { .name = "hills", .type = CLSEIS_REAL, .offset = AT(reflectors.hills_m), .argument = "METRES",
       .initial = "0", .max = 1000, .help = "Puts the stations on hills that rise this far above depth 0" },
-    { .name = "spreading", .type = CLSEIS_CHOICE, .offset = AT(reflectors.spreading), .choices = spreadings,
+    { .name = "source", .type = CLSEIS_CHOICE, .offset = AT(reflectors.spreading), .choices = spreadings,
       .initial = "point", .help = "An arrival at time T has the height R / (V T), or R / sqrt(T)" },
     { 0 },
 };
@@ -126,7 +126,7 @@ const clseis_command clseis_synth_command = {
         "without direct wave or ghosts. The reflectors model is a 2-D or 3-D survey in CMP gathers "
         "over planes and points in a uniform medium, with exact times.",
     .examples = "clseis synth -o shots.sgy --primaries truth.sgy --picks velocity.txt\n"
-                "clseis synth -o streamer.sgy --shots 200 --channels 48 --near-offset 100 --source airgun\n"
+                "clseis synth -o streamer.sgy --channels 48 --near-offset 100 --signature airgun\n"
                 "clseis synth -o survey.sgy --model reflectors --size 41,41 --bin 25 --azimuths 0,90",
     .options = table,
     .options_bytes = sizeof(clseis_synth_options),

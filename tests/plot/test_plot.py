@@ -4,26 +4,15 @@ import os
 
 import numpy as np
 import pytest
-from PIL import Image
 from support import segy
+from support.picture import ZERO_GREY, panels, pixels
 
 DT = 0.004
-ZERO_GREY = 160
 
 
 def plot(clseis, *arguments, size="600,400"):
     clseis("plot", *arguments, "-o", "out.png", "--size", size)
-    with Image.open("out.png") as picture:
-        assert picture.size == tuple(map(int, size.split(",")))
-        return np.asarray(picture.convert("RGB"), int)
-
-
-def panels(pixels):
-    """The inside of each outline that is wider than a colour bar, from left to right."""
-    outline = (pixels == [0x22, 0x26, 0x2B]).all(axis=2)
-    top, bottom = np.flatnonzero(outline.mean(axis=1) > 0.25)[[0, -1]]
-    sides = np.flatnonzero(outline[top : bottom + 1].all(axis=0)).reshape(-1, 2)
-    return [pixels[top + 1 : bottom, left + 1 : right] for left, right in sides if right - left > 20]
+    return pixels("out.png")
 
 
 def darkest(panel):
@@ -108,8 +97,8 @@ def test_a_volume_shows_an_inline_a_crossline_and_a_slice(clseis):
     segy.write("corner.sgy", spike(165, 40, 2 * 15 + 11, 30), DT, **words)
     found = [darkest(panel) for panel in panels(plot(clseis, "middle.sgy", size="900,400"))]
     assert np.allclose(found, [[0.5, 10.5 / 40], [0.5, 10.5 / 40], [0.5, 0.5]], atol=0.01)
-    pixels = plot(clseis, "corner.sgy", "--inline", 104, "--crossline", 61, "--slice", 0.12, size="900,400")
-    found = [darkest(panel) for panel in panels(pixels)]
+    cuts = plot(clseis, "corner.sgy", "--inline", 104, "--crossline", 61, "--slice", 0.12, size="900,400")
+    found = [darkest(panel) for panel in panels(cuts)]
     assert np.allclose(found, [[11.5 / 15, 30.5 / 40], [2.5 / 11, 30.5 / 40], [11.5 / 15, 2.5 / 11]], atol=0.01)
 
 

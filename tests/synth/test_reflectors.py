@@ -38,7 +38,7 @@ def test_a_dipping_plane_under_hills_reflects_as_its_mirror_image(clseis, spread
     traces = survey(
         clseis,
         "--size 4,3 --bin 100,150 --offsets 0:800:400 --azimuths 0,70 --hills 80 "
-        f"--reflectors 700,40,30,-0.2 --spreading {spreading}",
+        f"--reflectors 700,40,30,-0.2 --source {spreading}",
     )
     sources, receivers = stations(traces)
     dip, direction = np.radians([40, 30])
