@@ -102,8 +102,8 @@ static clseis_status set_up(clseis_job *job, const step *work, const char *folde
 static clseis_status run_step(clseis_monitor *monitor, const step *work, const char *folder,
                               const demo_options *options, clseis_error *error)
 {
-    
-        clseis_note(monitor, "%s (clseis %s)", work->headline, work->command);
+
+    clseis_note(monitor, "%s (clseis %s)", work->headline, work->command);
     clseis_job *job = NULL;
     CLSEIS_TRY(clseis_job_create(work->command, &job, error));
     clseis_job_set_listener(job, relay, monitor);

@@ -22,12 +22,12 @@ typedef struct station {
 
 struct clseis_dome {
     size_t station_count, frequency_count;
-    double spacing_m;
+    double spacing_m, crest_m;
     station *stations; /* [station][frequency] */
 };
 
-clseis_status clseis_dome_create(size_t station_count, double spacing_m, size_t frequency_count,
-                                 clseis_dome **dome, clseis_error *error)
+clseis_status clseis_dome_create(size_t station_count, double spacing_m, double crest_m,
+                                 size_t frequency_count, clseis_dome **dome, clseis_error *error)
 {
     const size_t bytes = clseis_product(station_count, frequency_count * sizeof(station));
     if (bytes > clseis_host_memory_bytes() / 2)
@@ -37,7 +37,7 @@ clseis_status clseis_dome_create(size_t station_count, double spacing_m, size_t 
             station_count, clseis_size_in_words(bytes).text);
     *dome = malloc(sizeof **dome);
     if (*dome)
-        **dome = (clseis_dome){ station_count, frequency_count, spacing_m, malloc(bytes) };
+        **dome = (clseis_dome){ station_count, frequency_count, spacing_m, crest_m, malloc(bytes) };
     return *dome && (*dome)->stations ? CLSEIS_OK : clseis_fail_memory(error, "the dome");
 }
 
@@ -76,8 +76,7 @@ static void spread_piece(clseis_dome *dome, size_t frequency, size_t piece, cons
                          const double complex *down, size_t wave_count, clseis_waves *line)
 {
     const double period_m = (double)line->count * dome->spacing_m;
-    const double x_m = 0.5 * (double)(dome->station_count - 1) * dome->spacing_m +
-                       ((double)piece - 0.5 * (PIECES - 1)) * piece_m;
+    const double x_m = dome->crest_m + ((double)piece - 0.5 * (PIECES - 1)) * piece_m;
     const double complex turn = cexp(-2 * M_PI * I * x_m / period_m);
     for (int surface = 0; surface < 2; surface++) {
         clseis_waves_clear(line);

@@ -242,8 +242,11 @@ clseis_status clseis_marine_create(const clseis_marine_options *options, const c
              line->options.shots, is_streamer(line) ? "a streamer" : "a fixed spread", options->channels);
 
     CLSEIS_TRY(prepare_spectra(line, error));
+    /* The mean midpoint: a streamer's midpoints lag behind its shots. */
+    const double crest_m = options->spacing_m * (double)(line->station_count - 1) / 2 +
+                           (is_streamer(line) ? options->spacing_m * (double)(options->channels - 1) / 4 : 0);
     if (options->earth == CLSEIS_LAYERS_AND_DOME)
-        CLSEIS_TRY(clseis_dome_create(line->station_count, options->spacing_m, line->frequency_count,
+        CLSEIS_TRY(clseis_dome_create(line->station_count, options->spacing_m, crest_m, line->frequency_count,
                                       &line->dome, error));
     return respond(line, error);
 }

@@ -51,7 +51,8 @@ static void add_arrival(const survey *plan, const clseis_waves *pulse, double ti
     if (!(time_s > 0))
         return;
     const double amplitude =
-        strength / (plan->options.spreading == CLSEIS_FROM_LINE ? sqrt(time_s) : plan->options.velocity * time_s);
+        strength /
+        (plan->options.spreading == CLSEIS_FROM_LINE ? sqrt(time_s) : plan->options.velocity * time_s);
     const double dt_s = plan->recording.dt_s, period_s = 1 / plan->recording.frequency_hz;
     const double begin_s = time_s - LEAD_PERIODS * period_s;
     const double end = fmin((time_s + TAIL_PERIODS * period_s) / dt_s, (double)plan->recording.sample_count);
