@@ -1,13 +1,13 @@
 #include "host/fft.h"
 
-#include "host/fft_clfft.h"
+#include "host/fft_chunks.h"
 #include "host/fft_lanes.h"
 #include "host/kernel.h"
 
 struct clseis_fft {
     clseis_queue *queue;
     clseis_fft_shape shape;
-    clseis_clfft *library; /* if null, the rest are used */
+    clseis_fft_chunks *chunks; /* if null, the rest are used */
     clseis_buffer *plan;
     clseis_kernel *forward, *inverse;
 };
@@ -24,7 +24,7 @@ size_t clseis_fft_length(size_t minimum)
     }
 }
 
-/* Traces too long for a work-item's stack go to clFFT in either form. */
+/* Traces too long for a work-item's stack go through global memory in either form. */
 static bool runs_in_lanes(const clseis_device_facts *device, const clseis_fft_shape *shape)
 {
     return device->form == CLSEIS_FORM_CPU && clseis_fft_lanes_fit(device, shape->length, 2);
@@ -33,7 +33,7 @@ static bool runs_in_lanes(const clseis_device_facts *device, const clseis_fft_sh
 size_t clseis_fft_scratch_bytes(const clseis_device_facts *device, const clseis_fft_shape *shape)
 {
     return runs_in_lanes(device, shape) ? clseis_fft_lanes_bytes(shape->length)
-                                        : clseis_clfft_scratch_bytes(device, shape);
+                                        : clseis_fft_chunks_scratch_bytes(device, shape);
 }
 
 clseis_fft *clseis_fft_create(clseis_queue *queue, const clseis_fft_shape *shape)
@@ -49,7 +49,7 @@ clseis_fft *clseis_fft_create(clseis_queue *queue, const clseis_fft_shape *shape
         fft->forward = clseis_kernel_create(queue, "fft/transform_cpu.cl", "forward", lanes.defines);
         fft->inverse = clseis_kernel_create(queue, "fft/transform_cpu.cl", "inverse", lanes.defines);
     } else {
-        fft->library = clseis_clfft_create(queue, shape);
+        fft->chunks = clseis_fft_chunks_create(queue, shape);
     }
     return clseis_queue_status(queue, NULL) == CLSEIS_OK ? fft : NULL;
 }
@@ -66,8 +66,8 @@ static void run_in_lanes(clseis_fft *fft, clseis_kernel *kernel, size_t trace_co
 void clseis_fft_forward(clseis_fft *fft, size_t trace_count, const clseis_buffer *traces,
                         clseis_buffer *spectra)
 {
-    if (fft && fft->library)
-        clseis_clfft_forward(fft->library, trace_count, traces, spectra);
+    if (fft && fft->chunks)
+        clseis_fft_chunks_forward(fft->chunks, trace_count, traces, spectra);
     else if (fft)
         run_in_lanes(fft, fft->forward, trace_count, traces, spectra);
 }
@@ -75,8 +75,8 @@ void clseis_fft_forward(clseis_fft *fft, size_t trace_count, const clseis_buffer
 void clseis_fft_inverse(clseis_fft *fft, size_t trace_count, const clseis_buffer *spectra,
                         clseis_buffer *traces)
 {
-    if (fft && fft->library)
-        clseis_clfft_inverse(fft->library, trace_count, spectra, traces);
+    if (fft && fft->chunks)
+        clseis_fft_chunks_inverse(fft->chunks, trace_count, spectra, traces);
     else if (fft)
         run_in_lanes(fft, fft->inverse, trace_count, spectra, traces);
 }

@@ -1,4 +1,5 @@
-/* Batched real Fourier transforms: our vector kernel in the CPU form, clFFT in the GPU form.
+/* Batched real Fourier transforms: our vector kernel in the CPU form, clFFT in the GPU form. Where clFFT
+ * fails its trial, or with the setting fft.library=0, the GPU form has a kernel of ours; 1 insists on clFFT.
  *
  * Traces are [trace][sample_count] floats. Spectra are [bin_count][trace] interleaved complex floats: with
  * the traces of a matrix in row order, the stack of matrices that a product takes. Forward pads each trace

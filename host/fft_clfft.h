@@ -1,16 +1,16 @@
-/* The transforms of host/fft.h through clFFT. Private to host/. */
+/* Real transforms through clFFT. Private to host/. */
 #pragma once
 
-#include "host/fft.h"
+#include "host/buffer.h"
 
 typedef struct clseis_clfft clseis_clfft;
 
-/* Fails the queue unless a known signal comes out right both ways. */
-clseis_clfft *clseis_clfft_create(clseis_queue *queue, const clseis_fft_shape *shape);
+typedef enum clseis_fft_direction { CLSEIS_FORWARD, CLSEIS_INVERSE } clseis_fft_direction;
 
-void clseis_clfft_forward(clseis_clfft *fft, size_t trace_count, const clseis_buffer *traces,
-                          clseis_buffer *spectra);
-void clseis_clfft_inverse(clseis_clfft *fft, size_t trace_count, const clseis_buffer *spectra,
-                          clseis_buffer *traces);
+/* Between `padded`, [trace_count][length], and `spectra`, [trace_count][length / 2 + 1]. Fails the queue and
+ * returns null unless a known signal comes out right both ways: PoCL 7.1, for one, miscompiles clFFT. */
+clseis_clfft *clseis_clfft_create(clseis_queue *queue, size_t length, size_t trace_count,
+                                  clseis_buffer *padded, clseis_buffer *spectra);
 
-size_t clseis_clfft_scratch_bytes(const clseis_device_facts *device, const clseis_fft_shape *shape);
+/* May spoil its input. */
+void clseis_clfft_run(clseis_clfft *fft, clseis_fft_direction direction);

@@ -1,9 +1,9 @@
 #include "host/gemm.h"
 
+#include "host/backend.h"
 #include "host/gemm_clblast.h"
 #include "host/kernel.h"
 #include "host/stack.h"
-#include "host/tuning.h"
 
 #include <stdio.h>
 
@@ -19,7 +19,7 @@ typedef struct product_shape {
 
 struct clseis_gemm {
     clseis_queue *queue;
-    bool prefers_clblast;
+    clseis_backend backend;
     bool clblast_checked[CLSEIS_AH_B + 1];
     clseis_kernel *kernel; /* ours, built on first use */
     size_t block_columns;  /* CPU form: most that an item owns */
@@ -28,12 +28,9 @@ struct clseis_gemm {
 
 clseis_gemm *clseis_gemm_create(clseis_queue *queue)
 {
-    const clseis_device *device = clseis_queue_device(queue);
-    const bool gpu_form = clseis_device_about(device)->form == CLSEIS_FORM_GPU;
     clseis_gemm *gemm = clseis_queue_allocate(queue, sizeof *gemm, NULL);
     if (gemm)
-        *gemm = (clseis_gemm){ .queue = queue,
-                               .prefers_clblast = clseis_tuning_get(device, "gemm.library", gpu_form, 0, 1) };
+        *gemm = (clseis_gemm){ .queue = queue, .backend = clseis_backend_of(queue->device, "gemm.library") };
     return gemm;
 }
 
@@ -107,15 +104,24 @@ static product_shape shape_for_kernel(const clseis_gemm_shape *shape)
     };
 }
 
+/* Gives CLBlast its trial at the first product of each kind. */
+static bool goes_to_clblast(clseis_gemm *gemm, const clseis_gemm_shape *shape)
+{
+    if (gemm->backend != CLSEIS_OWN_KERNEL && !gemm->clblast_checked[shape->kind] &&
+        clseis_queue_finish(gemm->queue, NULL) == CLSEIS_OK) {
+        clseis_clblast_prepare(gemm->queue, shape->kind);
+        clseis_backend_settle(gemm->queue, &gemm->backend);
+        gemm->clblast_checked[shape->kind] = true;
+    }
+    return gemm->backend != CLSEIS_OWN_KERNEL && clseis_clblast_reaches(shape);
+}
+
 void clseis_gemm_run(clseis_gemm *gemm, const clseis_gemm_shape *shape, const clseis_buffer *a,
                      const clseis_buffer *b, clseis_buffer *c)
 {
     if (!gemm || shape->batch == 0)
         return;
-    if (gemm->prefers_clblast && clseis_clblast_reaches(shape)) {
-        if (!gemm->clblast_checked[shape->kind])
-            clseis_clblast_prepare(gemm->queue, shape->kind);
-        gemm->clblast_checked[shape->kind] = true;
+    if (goes_to_clblast(gemm, shape)) {
         clseis_clblast_run(gemm->queue, shape, a, b, c);
         return;
     }

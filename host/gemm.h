@@ -1,5 +1,7 @@
-/* Batched complex matrix products: our vector kernel in the CPU form, CLBlast in the GPU form.
- * The setting gemm.library=0 gives the GPU form a kernel of ours instead, and 1 gives the CPU form CLBlast.
+/* Batched complex matrix products: our vector kernel in the CPU form, CLBlast in the GPU form. Where CLBlast
+ * fails its trial, or with the setting gemm.library=0, the GPU form has a kernel of ours; 1 insists on
+ * CLBlast.
+ *
  * Matrices are dense, row-major, interleaved complex floats, stacked without gaps. */
 #pragma once
 

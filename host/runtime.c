@@ -22,8 +22,8 @@ clfftStatus clseis_runtime_join_clfft(void)
     if (clfft_is_set_up)
         return CLFFT_SUCCESS;
     clfft_is_set_up = true;
-    clfftSetupData setup;
-    clfftInitSetupData(&setup);
+    /* The header's clfftInitSetupData does not link without optimisation. */
+    const clfftSetupData setup = { clfftVersionMajor, clfftVersionMinor, clfftVersionPatch, 0 };
     return clfftSetup(&setup);
 }
 

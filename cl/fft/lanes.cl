@@ -4,44 +4,10 @@
  *     floatv samples[FFT_CAPACITY];
  *     complexv bins[FFT_BIN_CAPACITY];
  *
- * Even and odd samples are the two parts of a complex transform of half the length, which runs in place.
  * One point fills a cache line, so its scrambled order costs nothing and is never sorted out. */
 #include "fft/passes.cl"
 
 #define FFT_BIN_CAPACITY (FFT_CAPACITY / 2 + 1)
-
-/* Bins k and length / 2 - k, which come from the same two points. */
-typedef struct {
-    float2 twiddle;      /* -i exp(-2 pi i k / length) */
-    uint point, partner; /* where those two lie when scrambled */
-} fft_pair;
-
-/* Followed in memory by fft_pair[length / 4 + 1], then by the twiddles of the passes. */
-typedef struct {
-    uint length, pass_count;
-    uint wide_pass_count; /* the passes after these work on blocks that fit the first-level cache */
-    uint unused;
-    fft_pass passes[16];
-} fft_plan;
-
-INLINE global const fft_pair *fft_pairs(global const fft_plan *plan)
-{
-    return (global const fft_pair *)(plan + 1);
-}
-
-INLINE global const float2 *fft_twiddles(global const fft_plan *plan)
-{
-    return (global const float2 *)(fft_pairs(plan) + plan->length / 4 + 1);
-}
-
-/* With e = a + conj(b) and o = twiddle (a - conj(b)): *a = scale (e + o), and *b = scale conj(e - o). */
-INLINE void untangle(complexv *a, complexv *b, float2 twiddle, float scale)
-{
-    const complexv even = { a->re + b->re, a->im - b->im };
-    const complexv odd = complex_times((complexv){ a->re - b->re, a->im + b->im }, scale * twiddle);
-    *a = add_scaled(odd, scale, even);
-    *b = (complexv){ fma(even.re, (floatv)scale, -odd.re), fma(even.im, (floatv)-scale, odd.im) };
-}
 
 /* bins[k] = sum of samples[t] exp(-2 pi i k t / length) over t < sample_count, for k < bin_count.
  * Overwrites `samples` up to the plan's length. */

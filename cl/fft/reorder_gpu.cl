@@ -1,5 +1,5 @@
-/* Between our layouts and those of clFFT, which works on whole padded traces and [trace][bin] spectra.
- * Its arrays hold one chunk of the traces. It transforms them in pairs, so unused ones must be zero. */
+/* Between our layouts and one chunk of whole padded traces and [trace][bin] spectra.
+ * clFFT transforms them in pairs, so unused ones must be zero. */
 
 typedef struct {
     uint first_trace, chunk_traces, trace_count;

@@ -4,13 +4,16 @@
 
 #include <complex.h>
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 /* A float transform of n points rounds to about 6e-8 sqrt(log2 n); clFFT's twiddles add as much again. */
 static const double tolerance = 5e-7;
 
-static const variant widths[] = { { CLSEIS_FORM_CPU, "lanes=4" },
-                                  { CLSEIS_FORM_CPU, "lanes=8" },
-                                  { CLSEIS_FORM_CPU, "lanes=16" } };
+static const variant variants[] = { { CLSEIS_FORM_CPU, "lanes=4" },
+                                    { CLSEIS_FORM_CPU, "lanes=8" },
+                                    { CLSEIS_FORM_CPU, "lanes=16" },
+                                    { CLSEIS_FORM_GPU, "fft.library=0" } };
 
 static double complex *roots_of_unity(size_t length)
 {
@@ -79,13 +82,13 @@ START_TEST(lengths_are_the_shortest_multiples_of_32_with_small_factors)
 }
 END_TEST
 
-START_TEST(vector_transforms_equal_a_plain_sum_at_awkward_sizes)
+START_TEST(our_transforms_equal_a_plain_sum_at_awkward_sizes)
 {
     static const clseis_fft_shape shapes[] = {
         { 32, 32, 17, 17 },   { 480, 37, 9, 3 },     { 64, 3, 1, 2 },       { 96, 47, 25, 35 },
         { 288, 288, 145, 5 }, { 1280, 626, 500, 9 }, { 6400, 6399, 40, 2 }, { 8192, 41, 4097, 2 },
     };
-    clseis_queue *queue = variant_queue(widths[_i]);
+    clseis_queue *queue = variant_queue(variants[_i]);
     for (size_t i = 0; i < (is_interpreted() ? 2 : CLSEIS_COUNT_OF(shapes)); i++)
         check_transforms(queue, shapes[i]);
 }
@@ -93,7 +96,11 @@ END_TEST
 
 START_TEST(clfft_transforms_equal_a_plain_sum_whole_or_in_chunks)
 {
-    check_transforms(test_queue(CLSEIS_FORM_GPU), (clseis_fft_shape){ 256, 256, 129, 19 });
+    clseis_queue *insisting = variant_queue((variant){ CLSEIS_FORM_GPU, "fft.library=1" });
+    const clseis_device_facts *device = clseis_device_about(clseis_queue_device(insisting));
+    if (strstr(device->platform, "Portable") && strtol(device->driver, NULL, 10) >= 7)
+        setenv("POCL_WORK_GROUP_METHOD", "cbs", 1); /* its default method miscompiles clFFT */
+    check_transforms(insisting, (clseis_fft_shape){ 256, 256, 129, 19 });
 
     /* So little memory that a chunk is 31 traces. */
     const clseis_device_options small = { .device = "0",
@@ -113,20 +120,29 @@ START_TEST(clfft_transforms_equal_a_plain_sum_whole_or_in_chunks)
 }
 END_TEST
 
-START_TEST(traces_too_long_for_a_stack_are_not_given_to_the_vector_kernel)
+START_TEST(the_gpu_form_is_right_whether_or_not_clfft_passes_its_trial)
 {
-    const clseis_device_facts device = { .lanes = 16 };
-    ck_assert(clseis_fft_lanes_fit(&device, 4096, 2));
-    ck_assert(!clseis_fft_lanes_fit(&device, 65536, 2)); /* 8 MiB, a whole default stack */
+    check_transforms(test_queue(CLSEIS_FORM_GPU), (clseis_fft_shape){ 256, 128, 100, 3 });
+}
+END_TEST
+
+START_TEST(traces_too_long_for_a_stack_are_transformed_all_the_same)
+{
+    clseis_queue *queue = test_queue(CLSEIS_FORM_CPU);
+    const clseis_fft_shape shape = { 204800, 20000, 100, 2 };
+    ck_assert(!clseis_fft_lanes_fit(clseis_device_about(clseis_queue_device(queue)), shape.length, 2));
+    check_transforms(queue, shape);
 }
 END_TEST
 
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, lengths_are_the_shortest_multiples_of_32_with_small_factors);
-    tcase_add_test(tests, traces_too_long_for_a_stack_are_not_given_to_the_vector_kernel);
-    tcase_add_loop_test(tests, vector_transforms_equal_a_plain_sum_at_awkward_sizes, 0,
-                        (int)CLSEIS_COUNT_OF(widths));
-    if (!is_interpreted())
-        tcase_add_test(tests, clfft_transforms_equal_a_plain_sum_whole_or_in_chunks);
+    tcase_add_loop_test(tests, our_transforms_equal_a_plain_sum_at_awkward_sizes, 0,
+                        (int)CLSEIS_COUNT_OF(variants));
+    if (is_interpreted())
+        return;
+    tcase_add_test(tests, clfft_transforms_equal_a_plain_sum_whole_or_in_chunks);
+    tcase_add_test(tests, the_gpu_form_is_right_whether_or_not_clfft_passes_its_trial);
+    tcase_add_test(tests, traces_too_long_for_a_stack_are_transformed_all_the_same);
 }

@@ -14,7 +14,7 @@ static const variant variants[] = {
     { CLSEIS_FORM_CPU, "lanes=16" },
     { CLSEIS_FORM_CPU, "lanes=4,gemm.rows=4,gemm.vectors=3,gemm.depth=16,gemm.columns=12" },
     { CLSEIS_FORM_GPU, "gemm.library=0" },
-    { CLSEIS_FORM_GPU, "" },
+    { CLSEIS_FORM_GPU, "gemm.library=1" },
 };
 
 static bool is_in_band(const clseis_gemm_shape *shape, size_t centre, size_t column)
