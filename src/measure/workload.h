@@ -1,0 +1,61 @@
+/* Fixed pieces of work that are timed and checked: what `bench` reports and `tune` compares. */
+#pragma once
+
+#include "base/monitor.h"
+#include "host/queue.h"
+#include "host/tuning.h"
+
+/* Raise this with any change to a workload or its input: results of different versions do not combine. */
+enum { CLSEIS_WORKLOAD_VERSION = 1 };
+
+/* Where and how workloads run. */
+typedef struct clseis_rig {
+    clseis_monitor *monitor;
+    const clseis_device_facts *device;
+    char settings[CLSEIS_TUNING_TEXT_BYTES];
+    bool tiny; /* sizes that show whether things work, and say nothing of speed */
+} clseis_rig;
+
+typedef struct clseis_result {
+    double seconds;     /* the best of several runs */
+    double amount;      /* of work, in the workload's unit times seconds */
+    double flop, bytes; /* arithmetic and memory traffic that the work stands for */
+    double error;       /* relative to the known answer */
+    double fingerprint; /* where that answer is only approximate: differs as much as two results do */
+} clseis_result;
+
+typedef struct clseis_workload {
+    const char *name;
+    const char *unit; /* of its rate */
+    double tolerance; /* for the result's error */
+    clseis_status (*run)(const clseis_rig *rig, clseis_result *result, clseis_error *error);
+} clseis_workload;
+
+extern const clseis_workload clseis_arithmetic_workload, clseis_bandwidth_workload;
+extern const clseis_workload clseis_product_workload, clseis_fft_workload;
+extern const clseis_workload clseis_migration_workload, clseis_epsi_workload;
+
+static inline bool clseis_result_is_right(const clseis_workload *workload, const clseis_result *result)
+{
+    return result->error <= workload->tolerance;
+}
+
+/* ---- For writing workloads ---- */
+
+/* Runs `work` on a queue of the rig's device, opened afresh with the rig's settings. */
+clseis_status clseis_rig_run(const clseis_rig *rig,
+                             void (*work)(const clseis_rig *rig, clseis_queue *queue, clseis_result *result),
+                             clseis_result *result, clseis_error *error);
+
+/* Times the runs of `for (clseis_laps laps = { .limit = n }; clseis_lap(&laps, queue, result);)`, and keeps
+ * the best in the result. The first run builds the kernels, so n is at least 2. A null queue waits for none.
+ */
+typedef struct clseis_laps {
+    size_t limit, count;
+    double start_s;
+} clseis_laps;
+
+bool clseis_lap(clseis_laps *laps, clseis_queue *queue, clseis_result *result);
+
+/* A fixed sequence that looks random, in [-1, 1). */
+float clseis_noise_at(size_t index);
