@@ -1,0 +1,174 @@
+"""Migration beside the plain C loops, and beside itself with other options."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from rig import Rig, Timing, show, show_ratio
+
+SURFACE_VELOCITY, VELOCITY_PER_S = 2000, 300  # RMS, against two-way time
+
+
+@dataclass(frozen=True)
+class Job:
+    """An image grid that starts at the origin, and the midpoints and offsets of its survey."""
+
+    size: tuple[int, int]
+    bin_m: float
+    aperture_m: float
+    midpoints: tuple[int, int]
+    midpoint_spacing_m: float
+    offsets: range
+    samples: int = 1500
+    dt_s: float = 0.002
+    stride: int = 7  # the C loops take every this many traces
+
+    @property
+    def traces(self) -> int:
+        return self.midpoints[0] * self.midpoints[1] * len(self.offsets)
+
+    def __str__(self) -> str:
+        return (
+            f"{self.traces} traces of {self.samples} samples at {self.dt_s * 1e3:g} ms into "
+            f"{self.size[0]} x {self.size[1]} bins of {self.bin_m:g} m, aperture {self.aperture_m:g} m"
+        )
+
+    def contributions(self) -> int:
+        """Pairs of a trace and an image sample within the aperture."""
+        x, y = (
+            np.subtract.outer(
+                self.bin_m * np.arange(bins), self.midpoint_spacing_m * np.arange(count)
+            ).ravel()
+            ** 2
+            for bins, count in zip(self.size, self.midpoints, strict=True)
+        )
+        pairs = np.searchsorted(np.sort(x), self.aperture_m**2 - y, side="right").sum()
+        return int(pairs) * len(self.offsets) * self.samples
+
+    def survey(self, rig: Rig) -> Path:
+        size = ",".join(str(count) for count in self.midpoints if count > 1)
+        return rig.survey(
+            f"--model reflectors --size {size} --bin {self.midpoint_spacing_m} --samples {self.samples} "
+            f"--dt {self.dt_s} --offsets {self.offsets[0]}:{self.offsets[-1]}:{self.offsets.step} --noise 0.1"
+        )
+
+    def command(self, rig: Rig) -> list[object]:
+        """The arguments of `clseis`: anti-aliased, with curved rays and no dip limit."""
+        rows = (f"{t} {SURFACE_VELOCITY + VELOCITY_PER_S * t}\n" for t in range(7))
+        (rig.folder / "velocity.txt").write_text("time velocity\n" + "".join(rows))
+        size = ",".join(str(count) for count in self.size if count > 1)
+        options = f"--origin 0,0 --size {size} --bin {self.bin_m} --aperture {self.aperture_m} --max-dip 90"
+        return ["pstm", self.survey(rig), "-o", "image.su", "--velocity", "velocity.txt", *options.split()]
+
+
+def line_job(rig: Rig) -> Job:
+    return rig.pick(
+        Job((401, 1), 12.5, 1500, (401, 1), 12.5, range(100, 2500, 100)),
+        Job((41, 1), 12.5, 200, (41, 1), 12.5, range(100, 300, 100), samples=300),
+    )
+
+
+def dense_line_job(rig: Rig) -> Job:
+    """Ten times the traces."""
+    job = line_job(rig)
+    return replace(job, offsets=range(job.offsets.start, job.offsets.stop, job.offsets.step // 10))
+
+
+def volume_job(rig: Rig) -> Job:
+    return rig.pick(
+        Job((200, 40), 25, 500, (100, 20), 50, range(500, 501)),
+        Job((12, 8), 25, 100, (6, 4), 50, range(100, 101), samples=300),
+    )
+
+
+def time_ours(rig: Rig, job: Job, name: str, *options: object) -> Timing:
+    timing = rig.clseis(*job.command(rig), *options)
+    rate = job.contributions() / timing.seconds / 1e9
+    show(name, timing.seconds, f"{rate:.2f} G contributions/s, peak {timing.peak_mib:.0f} MiB")
+    return timing
+
+
+def time_loop(rig: Rig, job: Job, kind: str) -> float:
+    """The sum alone on a sample of the traces, scaled to all of them."""
+    grid = (*job.size, job.bin_m, job.aperture_m, SURFACE_VELOCITY, VELOCITY_PER_S)
+    result = rig.baseline(f"migrate_{kind}", job.survey(rig), job.stride, f"{kind}.raw", *grid)
+    seconds = float(result["seconds"] * job.traces / result["traces"])
+    rate = job.contributions() / seconds / 1e9
+    show(
+        f"{kind} C, without I/O",
+        seconds,
+        f"{rate:.2f} G contributions/s, scaled from {result['traces']} traces",
+    )
+    return seconds
+
+
+def compare_with_loops(rig: Rig, job: Job) -> None:
+    print(f"{job}: {job.contributions():.3g} contributions")
+    ours = time_ours(rig, job, "clseis, whole process").seconds
+    serial, openmp = time_loop(rig, job, "serial"), time_loop(rig, job, "openmp")
+    a, b = (np.fromfile(rig.folder / f"{kind}.raw", np.float32) for kind in ("serial", "openmp"))
+    if not np.linalg.norm(a - b) < 0.05 * np.linalg.norm(a):  # the twice-integrated traces round badly
+        raise SystemExit("the serial and OpenMP images differ")
+    show_ratio("faster than serial C", serial / ours)
+    show_ratio("faster than OpenMP C", openmp / ours)
+
+
+def migration(rig: Rig) -> None:
+    """The 2-D and 3-D jobs beside serial and OpenMP C."""
+    compare_with_loops(rig, line_job(rig))
+    compare_with_loops(rig, volume_job(rig))
+
+
+def published(rig: Rig) -> None:
+    """2% of a published job of 110,000 traces into 91 lines of 963 CMPs, with our own traces and aperture."""
+    sample = Job((963, 91), 25, 1500, (145, 15), 162.5, range(500, 501), dt_s=0.004, stride=53)
+    compare_with_loops(rig, rig.pick(sample, volume_job(rig)))
+
+
+def gathers(rig: Rig) -> None:
+    """Offset gathers beside the stack alone."""
+    job = line_job(rig)
+    print(job)
+    half = job.offsets.step // 2
+    edges = f"{job.offsets[0] - half}:{job.offsets[-1] + half}:{job.offsets.step}"
+    stack = time_ours(rig, job, "stack")
+    both = time_ours(
+        rig,
+        job,
+        f"stack and {len(job.offsets)} offset classes",
+        "--gathers",
+        "gathers.su",
+        "--offsets",
+        edges,
+    )
+    show_ratio("cost of gathers", both.seconds / stack.seconds)
+
+
+def overlap(rig: Rig) -> None:
+    """The pipeline with one buffer and with two."""
+    job = line_job(rig)
+    print(job)
+    off, on = (time_ours(rig, job, f"overlap {state}", "--overlap", state) for state in ("off", "on"))
+    show_ratio("gain from overlap", off.seconds / on.seconds)
+
+
+def traces(rig: Rig) -> None:
+    """Ten times the traces into the same image."""
+    print(line_job(rig))
+    few, many = (time_ours(rig, job, f"{job.traces} traces") for job in (line_job(rig), dense_line_job(rig)))
+    show_ratio("time", many.seconds / few.seconds)
+    show_ratio("peak memory", many.peak_mib / few.peak_mib)
+
+
+def ranks(rig: Rig) -> None:
+    """One MPI rank beside two, each on one core of PoCL."""
+    job = dense_line_job(rig)
+    print(job)
+    one_core = {"POCL_MAX_PTHREAD_COUNT": "1", "POCL_CPU_MAX_CU_COUNT": "1"}  # its older and newer name
+    rig.clseis(*line_job(rig).command(rig), runs=1, env=one_core)
+    seconds = []
+    for count in (1, 2):
+        launcher = f"mpirun --allow-run-as-root --bind-to core -n {count}".split()
+        seconds.append(rig.time(*launcher, rig.build / "clseis", *job.command(rig), env=one_core).seconds)
+        show(f"{count} of them", seconds[-1])
+    show_ratio("gain from the second rank", seconds[0] / seconds[1])
