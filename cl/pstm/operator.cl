@@ -111,6 +111,11 @@ INLINE floatv apply_taper(taper ramp, floatv x)
     return smooth_step(fma(x, (floatv)ramp.slope, (floatv)ramp.offset));
 }
 
+INLINE floatv cos2_from_sides(floatv adjacent, floatv opposite2)
+{
+    return adjacent * adjacent / fma(adjacent, adjacent, opposite2 + 1e-12f);
+}
+
 /* A trace as one bin sees it. */
 typedef struct {
     float2 source, receiver;
@@ -177,22 +182,24 @@ INLINE knot trace_knot(const operator_setup *setup, edge_medium medium, floatv t
                 (setup->spreading == POINT_3D ? maxv(px * px * setup->alias2.x, py * py * setup->alias2.y)
                                               : p2 * setup->alias2.x);
 
-    /* The law of cosines gives the reflection angle from the two legs and the line between the stations. */
-    const float rise = seen.source_rise - seen.receiver_rise;
-    const floatv baseline2 =
-        fma(slowness2, (floatv)length2(seen.source - seen.receiver), (floatv)(rise * rise));
-    const floatv cos2_angle = fma(at.time, at.time, -baseline2) * (0.25f * s.inverse * g.inverse);
-
-    at.weight =
-        spreading_weight(setup->spreading, s, g) * medium.gain * apply_taper(setup->stretch, cos2_angle) *
-        apply_taper((taper){ -distance / APERTURE_TAPER, 1 / APERTURE_TAPER }, medium.inverse_aperture);
+    const taper aperture = { -distance / APERTURE_TAPER, 1 / APERTURE_TAPER };
+    at.weight = spreading_weight(setup->spreading, s, g) * medium.gain *
+                apply_taper(aperture, medium.inverse_aperture);
     if (setup->dip.slope != 0) {
-        const floatv down = fma(s.vertical, s.inverse, g.vertical * g.inverse), down2 = down * down;
-        at.weight *= apply_taper(setup->dip, down2 / fma(slowness2, p2, down2 + 1e-12f));
+        const floatv down = fma(s.vertical, s.inverse, g.vertical * g.inverse);
+        at.weight *= apply_taper(setup->dip, cos2_from_sides(down, slowness2 * p2));
     }
+    /* The mute goes by a flat event's angle. By each contribution's own, it would remove a far offset's
+     * stationary point and leave its flanks as a false event. */
+    const floatv offset2 = slowness2 * length2(seen.source - seen.receiver);
+    if (setup->stretch.slope != 0)
+        at.weight *= apply_taper(setup->stretch, cos2_from_sides(s.vertical + g.vertical, offset2));
     at.weight = minv(s.vertical, g.vertical) > 0 ? at.weight : 0; /* nothing lies above a station */
-#ifdef ANGLES
-    const floatv angle = 0.5f * acos(minv(maxv(2 * cos2_angle - 1, -1), 1));
+
+#ifdef ANGLES /* the law of cosines, on the two legs and the line between the stations */
+    const float rise = seen.source_rise - seen.receiver_rise;
+    const floatv cosine = (at.time * at.time - offset2 - rise * rise) * (0.5f * s.inverse * g.inverse) - 1;
+    const floatv angle = 0.5f * acos(minv(maxv(cosine, -1), 1));
     at.plane = minv(maxv(angle * setup->angle_scale + setup->angle_offset, 0), setup->plane_count - 1);
 #endif
     return at;

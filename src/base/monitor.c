@@ -1,5 +1,7 @@
 #include "base/monitor.h"
 
+#include "base/json.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,7 +19,7 @@ static void tell_formatted(clseis_monitor *monitor, clseis_event_kind kind, cons
     if (vasprintf(&text, format, arguments) < 0)
         return;
     if (kind == CLSEIS_WARNING && monitor->warnings)
-        json_array_append_new(monitor->warnings, json_string(text));
+        json_array_append_new(monitor->warnings, clseis_json_text(text));
     tell(monitor, kind, text, 0);
     free(text);
 }

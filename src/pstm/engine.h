@@ -37,7 +37,7 @@ typedef enum clseis_spreading { CLSEIS_POINT_3D, CLSEIS_POINT_2D, CLSEIS_LINE_2D
 typedef struct clseis_operator {
     clseis_spreading spreading;
     double max_dip_degrees;   /* the taper ends here; 90 is no limit */
-    double max_angle_degrees; /* stretch mute: the reflection angle at which its taper ends; 90 is none */
+    double max_angle_degrees; /* stretch mute: where its taper ends, as tan = offset / (V t0); 90 is none */
     double alias_spacing[2];  /* trace spacing along each axis times the anti-alias factor; 0 is off */
     double band_hz[4];        /* corners of a band-pass filter, rising; all 0 is none */
 } clseis_operator;

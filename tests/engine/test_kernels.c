@@ -54,7 +54,7 @@ static exact_knot knot_at(const clseis_migration *job, size_t bin, double scale,
     if (op->spreading == CLSEIS_LINE_2D)
         weight /= sqrt(v * v * (ts + tg));
     weight *= trace->weight * earth.gain * angle_taper(dip, op->max_dip_degrees) *
-              angle_taper(angle, op->max_angle_degrees) *
+              angle_taper(atan2(cabs(ds - dg) / v, tau_s + tau_g), op->max_angle_degrees) *
               smooth((1 - cabs(ds + dg) / 2 / earth.aperture) / 0.15);
     const double alias_s = op->spreading == CLSEIS_POINT_3D ? fmax(fabs(creal(p)) * op->alias_spacing[0],
                                                                    fabs(cimag(p)) * op->alias_spacing[1])

@@ -45,11 +45,6 @@ clseis_status clseis_dispatch_next(clseis_dispatch *dispatch, bool wants_pause, 
     return CLSEIS_OK;
 }
 
-void clseis_dispatch_abandon(clseis_dispatch *dispatch)
-{
-    clseis_team_fetch_add(dispatch->team, pause_jump);
-}
-
 clseis_status clseis_dispatch_end(clseis_dispatch *dispatch, clseis_error *error)
 {
     if (dispatch->in_turn)

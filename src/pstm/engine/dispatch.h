@@ -20,8 +20,5 @@ clseis_status clseis_dispatch_begin(clseis_dispatch *dispatch, size_t first, cls
 clseis_status clseis_dispatch_next(clseis_dispatch *dispatch, bool wants_pause, clseis_trace_run *run,
                                    bool *over, clseis_error *error);
 
-/* Ends the round for the other ranks, after a failure on this one. */
-void clseis_dispatch_abandon(clseis_dispatch *dispatch);
-
 /* Collective. Makes `dealt` exact on every rank. */
 clseis_status clseis_dispatch_end(clseis_dispatch *dispatch, clseis_error *error);

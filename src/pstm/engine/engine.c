@@ -111,11 +111,7 @@ static clseis_status run_round(engine *self, clseis_error *error)
     const size_t first = self->tile.first_bin - slab->first_bin, offset = first * slab->bin_floats;
 
     CLSEIS_TRY(clseis_dispatch_begin(&self->dispatch, slab->traces_taken[first], error));
-    const clseis_status status = deal_round(self, error);
-    if (status != CLSEIS_OK) {
-        clseis_dispatch_abandon(&self->dispatch);
-        return status;
-    }
+    CLSEIS_TRY(deal_round(self, error));
     CLSEIS_TRY(clseis_crew_collect(self->crew, slab->base + offset, slab->image + offset, error));
     CLSEIS_TRY(clseis_dispatch_end(&self->dispatch, error));
     CLSEIS_TRY(
