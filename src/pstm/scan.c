@@ -257,11 +257,12 @@ static void write_picks(const clseis_scan *scan, const node *nodes, FILE *stream
             "# RMS velocities that flatten the gathers, and their percentage of those scanned\n"
             "%s x y time_s velocity percent\n",
             bins[1] > 1 ? "inline crossline" : "cdp");
-    for (size_t patch = 0; patch < scan->size[0] * scan->size[1]; patch++) {
-        const size_t row = rescale(patch / scan->size[0], scan->size[1], bins[1]);
-        const size_t column = rescale(patch % scan->size[0], scan->size[0], bins[0]);
-        write_function(scan, nodes + patch * scan->size[2], row * bins[0] + column, stream);
-    }
+    for (size_t j = 0; j < scan->size[1]; j++)
+        for (size_t i = 0; i < scan->size[0]; i++, nodes += scan->size[2]) {
+            const size_t bin =
+                rescale(j, scan->size[1], bins[1]) * bins[0] + rescale(i, scan->size[0], bins[0]);
+            write_function(scan, nodes, bin, stream);
+        }
 }
 
 clseis_status clseis_scan_write(const clseis_scan *scan, FILE *stream, clseis_monitor *monitor,

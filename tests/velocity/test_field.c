@@ -57,7 +57,7 @@ START_TEST(interval_velocities_are_integrated_to_rms)
     ck_assert_double_eq_tol(ground_knot(0, 1.5).velocity, sqrt((4e6 + 8e6) / 1.5), rounding);
     ck_assert_double_eq_tol(ground_knot(0, 5).velocity, sqrt((4e6 + 64e6) / 5), rounding);
 
-    REQUIRE(ground_load(ground_file("time,interval velocity\n0,1000\n2,4000\n"), NULL, line, &error));
+    REQUIRE(ground_load(ground_file("time,Int. Velocity\n0,1000\n2,4000\n"), NULL, line, &error));
     ck_assert_double_eq_tol(ground_knot(0, 2).velocity, sqrt(7e6), rounding);
     ck_assert_double_eq_tol(ground_knot(0, 2).gain, sqrt(7), 1e-6);
 }

@@ -14,7 +14,7 @@ typedef enum clseis_role {
     CLSEIS_ROLE_VELOCITY,
     CLSEIS_ROLE_INTERVAL,
     CLSEIS_ROLE_ETA,
-    CLSEIS_ROLE_DEPTH,
+    CLSEIS_ROLE_DEPTH, /* or one-way time: neither can be used */
     CLSEIS_ROLE_NONE,
 } clseis_role;
 

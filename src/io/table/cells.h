@@ -14,6 +14,7 @@ typedef struct clseis_line {
     const char *text;
     size_t number; /* counted from 1 */
     bool is_comment;
+    size_t left_out; /* leading cells that only its indentation stands for */
 } clseis_line;
 
 /* Without its quotes and outer blanks. */

@@ -53,13 +53,38 @@ static void split_lines(clseis_table *table, char *text)
         if (remark)
             *remark = 0;
         close_up_thousands(line);
-        table->rows[table->row_count++] = (clseis_line){ marks ? start + marks : line, number, marks > 0 };
+        table->rows[table->row_count++] = (clseis_line){ marks ? start + marks : line, number, marks > 0, 0 };
     }
 }
 
 static clseis_census census_of(const clseis_table *table, const clseis_line *line)
 {
     return line->is_comment ? (clseis_census){ 0 } : clseis_cells_count(line->text, table->separator);
+}
+
+/* Listings in fixed columns may give their first columns only where these change. Returns how many of the
+ * cells of `full` end before `line` begins. */
+static size_t count_left_out(const clseis_table *table, const clseis_line *line, const clseis_line *full)
+{
+    const char *cursor = full->text, *begins = full->text + strnlen(full->text, strspn(line->text, " "));
+    size_t count = 0;
+    for (clseis_cell cell; table->separator == CLSEIS_BLANKS &&
+                           clseis_cell_next(&cursor, CLSEIS_BLANKS, &cell) &&
+                           cell.text + cell.length < begins;)
+        count++;
+    return count;
+}
+
+/* The row that `line` continues, or else `line`. */
+static const clseis_line *find_full_row(const clseis_table *table, const clseis_line *line)
+{
+    const size_t width = census_of(table, line).width;
+    const clseis_line *above = line;
+    while (above > table->rows && *above->text == ' ' && census_of(table, above).width == width)
+        above--;
+    const clseis_census full = census_of(table, above);
+    return full.numbers == full.width && full.width == width + count_left_out(table, line, above) ? above
+                                                                                                  : line;
 }
 
 /* A row from the middle on, which titles cannot be, and the nearest above if only a footer is there. */
@@ -70,7 +95,7 @@ static const clseis_line *find_typical_row(const clseis_table *table)
         const clseis_line *line =
             &table->rows[middle + i < table->row_count ? middle + i : table->row_count - 1 - i];
         if (census_of(table, line).numbers >= 2)
-            return line;
+            return find_full_row(table, line);
     }
     return NULL;
 }
@@ -108,17 +133,20 @@ static bool is_title(const clseis_table *table, const clseis_line *line, clseis_
 
 /* Drops titles, comments, repeated headers and footers. */
 static clseis_status keep_rows(clseis_table *table, size_t below_header, size_t first_whole,
-                               clseis_census typical, clseis_error *error)
+                               const clseis_line full, clseis_error *error)
 {
+    const clseis_census typical = census_of(table, &full);
     size_t kept = 0;
     for (size_t i = below_header; i < table->row_count; i++) {
-        const clseis_line line = table->rows[i];
+        clseis_line line = table->rows[i];
         const clseis_census row = census_of(table, &line);
         if (row.numbers == 0 && (line.is_comment || i < first_whole || !clseis_starts_number(line.text)))
             continue;
         if (i < first_whole && is_title(table, &line, row, typical.width))
             continue;
-        const bool too_few = table->separator == CLSEIS_BLANKS && row.width < typical.number_width;
+        const bool is_short = table->separator == CLSEIS_BLANKS && row.width < typical.number_width;
+        line.left_out = is_short ? count_left_out(table, &line, &full) : 0;
+        const bool too_few = is_short && row.width + line.left_out != typical.number_width;
         const bool too_many = row.numbers == row.filled && row.width > table->column_count;
         if (too_few || too_many)
             return clseis_fail(error, CLSEIS_BAD_INPUT,
@@ -157,7 +185,7 @@ static clseis_status understand(clseis_table *table, clseis_error *error)
     table->column_count = shape.width;
     while (header && table->column_count < CLSEIS_MAX_COLUMNS && *table->headings[table->column_count].text)
         table->column_count++;
-    return keep_rows(table, header ? (size_t)(header - table->rows) + 1 : 0, first, shape, error);
+    return keep_rows(table, header ? (size_t)(header - table->rows) + 1 : 0, first, *typical, error);
 }
 
 clseis_status clseis_table_parse(const char *path, char *text, clseis_table **table, clseis_error *error)
@@ -228,8 +256,8 @@ size_t clseis_table_find(const clseis_table *table, const char *names)
 static clseis_cell cell_at(const clseis_table *table, size_t row, size_t column)
 {
     const char *cursor = table->rows[row].text;
-    clseis_cell cell;
-    for (size_t i = 0; i <= column; i++)
+    clseis_cell cell = { cursor, 0 };
+    for (size_t i = table->rows[row].left_out; i <= column; i++)
         clseis_cell_next(&cursor, table->separator, &cell);
     return cell;
 }
