@@ -101,7 +101,7 @@ static void describe_preparation(clseis_task *task, const clseis_demultiple *job
     json_object_update_new(task->findings, json_pack("{s:s, s:f, s:o, s:f, s:s}", "unit", unit_of(job),
                                                      "water_velocity", preparation->moveout.velocity,
                                                      "sea_floor_s", number_or_null(job->probe.sea_floor_s),
-                                                     "direct_mute_s", preparation->direct_mute_s, "spreading",
+                                                     "direct_mute_s", preparation->direct_mute_s, "source",
                                                      job->is_point_source ? "point" : "line"));
 }
 
