@@ -63,7 +63,10 @@ clseis_status clseis_demultiple_plan(clseis_task *task, const clseis_epsi_option
         (clseis_local_windows){ .half_length = (size_t)fmax(1, round(options->adapt_window_s / dt_s / 2)),
                                 .half_width = options->adapt_stations / 2,
                                 .reach = (size_t)round(options->adapt_lag_s / dt_s) };
-    return clseis_plan_make(job->source, &job->survey, options, &job->preparation.moveout, &job->plan, error);
+    /* Two stations to the wavelength at twice the RMS frequency; but none crowd closer than time resolves. */
+    const double velocity = job->preparation.moveout.velocity;
+    const clseis_spacing_limits limits = { velocity * dt_s / 2, velocity / (4 * job->probe.frequency_hz) };
+    return clseis_plan_make(job->source, &job->survey, options, limits, &job->plan, error);
 }
 
 void clseis_demultiple_release(clseis_demultiple *job)

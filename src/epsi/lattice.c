@@ -9,10 +9,6 @@
 
 static const double MAX_STATIONS = 1e9;
 
-/* A flat earth is cheap enough to grid finely: its stations leave this frequency unaliased in water. They are
- * never closer than water sound travels in half a sample, however the offsets crowd. */
-static const double FLAT_EARTH_HZ = 60;
-
 /* Steps below this, in the survey's unit, are repeated positions. */
 static const double LEAST_STEP = 0.05;
 
@@ -56,12 +52,11 @@ static void measure_steps(const clseis_line *line, double *steps, clseis_lattice
     lattice->shot_step = usual_step(steps, count);
 }
 
-static double default_spacing(const clseis_lattice *lattice, bool flat_earth, const clseis_moveout *water)
+static double default_spacing(const clseis_lattice *lattice, bool flat_earth, clseis_spacing_limits limits)
 {
     const double receivers = lattice->receiver_step, shots = lattice->shot_step;
     if (flat_earth)
-        return fmax(receivers / ceil(0.98 * receivers * 2 * FLAT_EARTH_HZ / water->velocity),
-                    water->velocity * water->dt_s / 2);
+        return fmax(receivers / fmax(1, ceil(receivers / limits.widest)), limits.finest);
     if (shots == 0)
         return receivers;
     const double spacing = receivers / fmax(1, round(0.95 * receivers / shots));
@@ -142,7 +137,7 @@ static void measure_extent(const clseis_line *line, clseis_lattice *lattice)
 }
 
 clseis_status clseis_lattice_fit(clseis_line *line, const clseis_epsi_options *options,
-                                 const clseis_moveout *water, const char *name, clseis_lattice *lattice,
+                                 clseis_spacing_limits limits, const char *name, clseis_lattice *lattice,
                                  clseis_error *error)
 {
     double *steps = calloc(line->count, sizeof *steps);
@@ -157,7 +152,7 @@ clseis_status clseis_lattice_fit(clseis_line *line, const clseis_epsi_options *o
             "coordinates in their headers",
             name);
     lattice->spacing =
-        isnan(options->spacing) ? default_spacing(lattice, options->flat_earth, water) : options->spacing;
+        isnan(options->spacing) ? default_spacing(lattice, options->flat_earth, limits) : options->spacing;
 
     double reach = 0;
     for (size_t i = 0; i < line->count; i++)

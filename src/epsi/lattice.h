@@ -1,7 +1,6 @@
 /* The regular stations of a line, and the cell of each trace on them. */
 #pragma once
 
-#include "epsi/moveout.h"
 #include "epsi/survey.h"
 
 typedef struct clseis_lattice {
@@ -11,8 +10,13 @@ typedef struct clseis_lattice {
     size_t nearest_lag, half_band;         /* the least and the greatest offset, in stations */
 } clseis_lattice;
 
+/* A flat earth is cheap enough to grid more finely than it was recorded: by default, within these limits. */
+typedef struct clseis_spacing_limits {
+    double finest, widest;
+} clseis_spacing_limits;
+
 /* Gives each trace its row and lag, and sorts the line by them. For a flat earth, rows are gathers and lags
  * are positive. `name` is the line's, for messages. */
 clseis_status clseis_lattice_fit(clseis_line *line, const clseis_epsi_options *options,
-                                 const clseis_moveout *water, const char *name, clseis_lattice *lattice,
+                                 clseis_spacing_limits limits, const char *name, clseis_lattice *lattice,
                                  clseis_error *error);
