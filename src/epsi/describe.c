@@ -97,7 +97,7 @@ static void describe_preparation(clseis_task *task, const clseis_demultiple *job
         clseis_note(task->monitor, "no direct wave to hide (--direct-mute)");
     clseis_note(task->monitor, job->is_point_source
                                    ? "amplitudes taken as a point source's (--source)"
-                                   : "amplitudes taken as a line source's; field data need --source point");
+                                   : "amplitudes taken as a line source's, as in 2-D modelling (--source)");
     json_object_update_new(task->findings, json_pack("{s:s, s:f, s:o, s:f, s:s}", "unit", unit_of(job),
                                                      "water_velocity", preparation->moveout.velocity,
                                                      "sea_floor_s", number_or_null(job->probe.sea_floor_s),
@@ -118,9 +118,9 @@ static void warn_of_sampling(clseis_monitor *monitor, const clseis_demultiple *j
         !job->probe.is_silent)
         clseis_warn(
             monitor,
-            "the data look spatially aliased: stations every %.4g %s hold steep events only up to %.0f Hz, "
-            "and the data centre on %.0f Hz; --spacing %.4g removes more, but takes longer",
-            spacing, unit_of(job), unaliased_hz, job->probe.frequency_hz, spacing / 2);
+            "the data look spatially aliased: stations every %.4g %s alias steep events above %.0f Hz, and "
+            "the data are strong up to %.0f Hz; --spacing %.4g removes more, but takes longer",
+            spacing, unit_of(job), unaliased_hz, UNALIASED_SHARE * job->probe.frequency_hz, spacing / 2);
     if (!job->options->flat_earth && shot_stations > SPARSE_SHOT_STATIONS)
         clseis_warn(monitor,
                     "shots lie %.0f receivers apart, too far to interpolate well over dip; --flat-earth is "

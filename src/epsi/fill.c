@@ -142,26 +142,17 @@ static recipe beside(const filling *pass, place hole, ptrdiff_t lag, ptrdiff_t d
 static recipe guess(const filling *pass, place hole)
 {
     const ptrdiff_t outward = hole.lag < 0 ? -1 : 1, stations = (ptrdiff_t)pass->panel->stations;
-    recipe best = { 0 };
-    ptrdiff_t best_cost = (OFFSET_COST + 2) * stations;
-    for (ptrdiff_t more = 0; more < stations && OFFSET_COST * more < best_cost; more++) {
-        const place same_row = { hole.row, hole.lag + outward * more };
-        if (pass->panel->layered) {
-            if (is_known(pass, same_row))
-                return (recipe){ .count = 1, .from = { same_row }, .weights = { 1 } };
-            continue;
-        }
-        const ptrdiff_t spent = OFFSET_COST * more;
-        for (ptrdiff_t distance = more % 2; distance < 2 * stations && spent + distance < best_cost;
-             distance += 2) {
-            const recipe found = beside(pass, hole, same_row.lag, distance);
-            if (found.count > 0) {
-                best = found;
-                best_cost = spent + distance;
-            }
-        }
+    if (pass->panel->layered) {
+        const place step = { 0, outward };
+        const int count = next_known(pass, hole, step, 0, (int)stations);
+        return (recipe){ .count = count != 0, .from = { stepped(hole, step, count) }, .weights = { 1 } };
     }
-    return best;
+    recipe found = { 0 };
+    for (ptrdiff_t cost = 0; cost < OFFSET_COST * stations && found.count == 0; cost++)
+        /* An odd change of lag moves the midpoint by an odd count of half stations. */
+        for (ptrdiff_t more = cost % 2; OFFSET_COST * more <= cost && found.count == 0; more += 2)
+            found = beside(pass, hole, hole.lag + outward * more, cost - OFFSET_COST * more);
+    return found;
 }
 
 static clseis_status fill_row(void *context, size_t row, clseis_error *error)
@@ -196,6 +187,8 @@ clseis_status clseis_panel_fill(const clseis_panel *panel, uint8_t *cells, doubl
 {
     static recipe_finder *const finders[] = { interpolate_close, reciprocal, interpolate_far, guess };
     const size_t cell_count = clseis_panel_rows(panel) * panel->stations;
+    if (!memchr(cells, CLSEIS_CELL_KNOWN, cell_count))
+        return CLSEIS_OK;
     filling pass = {
         .panel = panel, .moveout = moveout, .spacing = spacing, .before = malloc(cell_count), .after = cells
     };
