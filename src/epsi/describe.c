@@ -88,7 +88,8 @@ static void describe_preparation(clseis_task *task, const clseis_demultiple *job
         clseis_note(task->monitor,
                     "far traces arrive too early for offsets in metres, so they are taken as feet (--units)");
     if (!job->probe.is_silent)
-        clseis_note(task->monitor, "sea floor from %.2f s, in water of %.0f %s/s (--water-velocity)",
+        clseis_note(task->monitor,
+                    "first distinct reflection at %.2f s, in water of %.0f %s/s (--water-velocity)",
                     job->probe.sea_floor_s, preparation->moveout.velocity, unit_of(job));
     if (preparation->direct_mute_s > 0)
         clseis_note(task->monitor, "direct wave hidden above a hyperbola from %.3f s (--direct-mute)",

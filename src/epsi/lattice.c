@@ -9,6 +9,9 @@
 
 static const double MAX_STATIONS = 1e9;
 
+/* With more shots than this to a receiver step, the stations follow the shots. */
+static const double DENSE_SHOTS = 1.6;
+
 /* Steps below this, in the survey's unit, are repeated positions. */
 static const double LEAST_STEP = 0.05;
 
@@ -59,7 +62,7 @@ static double default_spacing(const clseis_lattice *lattice, bool flat_earth, cl
         return fmax(receivers / fmax(1, ceil(receivers / limits.widest)), limits.finest);
     if (shots == 0)
         return receivers;
-    const double spacing = receivers / fmax(1, round(0.95 * receivers / shots));
+    const double spacing = receivers > DENSE_SHOTS * shots ? receivers / round(receivers / shots) : receivers;
     /* The shots span the whole line, so they fix a spacing that they share more exactly than a cable does. */
     const double shared = shots / fmax(1, round(shots / spacing));
     return fabs(shared / spacing - 1) < 0.02 ? shared : spacing;
