@@ -191,8 +191,10 @@ clseis_option_words clseis_option_accepts(const clseis_option *option)
     clseis_option_words words = { "" };
     FILE *out = fmemopen(words.text, sizeof words.text, "w");
     if (out) {
+        const locale_t callers = clseis_locale_enter();
         write_kind(option, out);
         write_limits(option, out);
+        clseis_locale_leave(callers);
         fclose(out);
     }
     return words;

@@ -3,18 +3,27 @@
 #include "base/sizes.h"
 
 #include <ctype.h>
-#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { LONGEST_NAME = 40 };
 
+locale_t clseis_locale_enter(void)
+{
+    return uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0));
+}
+
+void clseis_locale_leave(locale_t callers)
+{
+    freelocale(uselocale(callers));
+}
+
 double clseis_number_read(const char *text, char **end)
 {
-    const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    const double number = strtod_l(text, end, plain);
-    freelocale(plain);
+    const locale_t callers = clseis_locale_enter();
+    const double number = strtod(text, end);
+    clseis_locale_leave(callers);
     return number;
 }
 

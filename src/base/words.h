@@ -1,9 +1,15 @@
 /* Reading what users type, and helping when they mistype it. */
 #pragma once
 
+#include <locale.h>
 #include <stddef.h>
 
-/* strtod with a decimal point, whatever the caller's locale. */
+/* Between these two, the thread reads and prints numbers with a decimal point, whatever the caller's locale.
+ */
+locale_t clseis_locale_enter(void);
+void clseis_locale_leave(locale_t callers);
+
+/* strtod in that manner. */
 double clseis_number_read(const char *text, char **end);
 
 /* Finds the known name that a mistyped one most likely means. Set `typed`, then offer each known name. */

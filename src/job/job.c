@@ -56,7 +56,7 @@ clseis_status clseis_job_set(clseis_job *job, const char *name, const char *valu
 {
     clseis_setting *row = NULL;
     CLSEIS_TRY(clseis_settings_find(job->settings, name, &row, error));
-    return clseis_setting_set(row, value ? value : "", error);
+    return clseis_setting_set(row, value, error);
 }
 
 clseis_status clseis_job_add_input(clseis_job *job, const char *path, clseis_error *error)

@@ -1,11 +1,11 @@
 /* The course of every job: check, stage the outputs, run the command, record, commit. */
 #include "base/clock.h"
+#include "base/words.h"
 #include "job/job.h"
 #include "job/params.h"
 #include "job/report.h"
 #include "task/resources.h"
 
-#include <locale.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -72,7 +72,7 @@ clseis_status clseis_job_run(clseis_job *job, clseis_error *error)
     job->has_run = true;
 
     /* Headers, reports and kernel sources need decimal points, whatever the caller's locale. */
-    const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0), callers = uselocale(plain);
+    const locale_t callers = clseis_locale_enter();
     job->monitor.warnings = json_array();
     clseis_task_resources resources = { .settings = job->settings, .outputs = &job->outputs };
     clseis_task task = {
@@ -90,7 +90,6 @@ clseis_status clseis_job_run(clseis_job *job, clseis_error *error)
     }
     clseis_task_release(&task);
     json_decref(job->monitor.warnings);
-    uselocale(callers);
-    freelocale(plain);
+    clseis_locale_leave(callers);
     return status;
 }

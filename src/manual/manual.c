@@ -44,7 +44,7 @@ static void print_command_page(const char *name, const json_t *command)
 
 static void print_page(json_t *catalog)
 {
-    printf(".TH CLSEIS 1 \"\" \"clseis %s\"\n.ad l\n", clseis_version());
+    printf(".TH CLSEIS 1 \"\" \"clseis %s\"\n.ad l\n.nh\n", clseis_version());
     puts(".SH NAME\nclseis \\- seismic demultiple and imaging on any OpenCL device\n"
          ".SH SYNOPSIS\n.B clseis\nCOMMAND [ARGUMENTS]\n"
          ".SH DESCRIPTION\nTraces are SEG\\-Y or SU files; \\- is standard input or output, in SU. Times are "

@@ -1,13 +1,15 @@
 /* clseis: seismic demultiple and imaging on any OpenCL device.
  *
  * Everything that the `clseis` program does is a job: name a command, set its options as on the command
- * line, add input, run.
+ * line, add input, run. `clseis COMMAND --help` lists the options, and examples/migrate.c is a whole program.
  *
  * Conventions
  * - Times are in seconds, angles in degrees, lengths in the survey's own unit, velocities in that unit per
  *   second.
  * - A call that can fail returns a status and fills the caller's clseis_error, which may be null.
- * - Arguments are borrowed for the call unless its comment says otherwise.
+ *   Only CLSEIS_OK is zero, so calls can be chained with ||.
+ * - Other pointers must not be null. They are borrowed for the call unless its comment says otherwise.
+ * - Numbers in text have a decimal point, whatever the locale.
  * - One thread at a time may use a job. Different jobs may run at once.
  * - The library never prints, exits or installs signal handlers.
  * - Structs that begin with `size` only ever grow at the end. Set it to their sizeof. */
@@ -55,7 +57,8 @@ CLSEIS_API clseis_status clseis_job_create(const char *command, clseis_job **job
 /* Frees the job and its results, and clears the pointer. Accepts a null job. */
 CLSEIS_API void clseis_job_destroy(clseis_job **job);
 
-/* Sets an option by its flag without the dashes, as ("max-dip", "70"). Switches take "true" or "false". */
+/* Sets an option by its flag without the dashes, as ("max-dip", "70"). Switches take "true" or "false".
+ * The value is checked at once. "params" names a JSON file, such as a report, for the options left unset. */
 CLSEIS_API clseis_status clseis_job_set(clseis_job *job, const char *name, const char *value,
                                         clseis_error *error);
 
@@ -65,7 +68,8 @@ CLSEIS_API clseis_status clseis_job_add_input(clseis_job *job, const char *path,
 /* Runs the job, once. Output files take their names only when all are whole. */
 CLSEIS_API clseis_status clseis_job_run(clseis_job *job, clseis_error *error);
 
-/* The record of a finished run as JSON text, as --report writes it; null before then. The job owns it. */
+/* The record of a finished run as JSON text, as --report writes it; null before then. The job owns it.
+ * It holds the inputs' hashes only if "report" was set, because they cost a pass over the data. */
 CLSEIS_API const char *clseis_job_report(const clseis_job *job);
 
 /* ---- Traces in memory ---- */
@@ -94,7 +98,7 @@ CLSEIS_API clseis_status clseis_job_set_traces(clseis_job *job, const clseis_tra
 #define CLSEIS_IN_MEMORY ":memory:"
 
 /* Points `traces` at what the run kept in memory for the option `name`, such as "output" or "gathers".
- * The job owns the arrays. */
+ * Set traces->size first. The arrays last until the job is destroyed. */
 CLSEIS_API clseis_status clseis_job_result(const clseis_job *job, const char *name, clseis_traces *traces,
                                            clseis_error *error);
 
@@ -108,7 +112,7 @@ typedef enum clseis_event_kind {
 } clseis_event_kind;
 
 /* Called on the thread that runs the job; `text` has no final newline. A non-zero return stops the job
- * cleanly, after a checkpoint if it keeps one. */
+ * cleanly, after a checkpoint if it keeps one. Return 0 for a kind that you do not know: more may come. */
 typedef int clseis_listener(void *user, clseis_event_kind kind, const char *text, double fraction);
 
 CLSEIS_API void clseis_job_set_listener(clseis_job *job, clseis_listener *listener, void *user);
@@ -128,7 +132,7 @@ typedef struct clseis_cluster {
     int64_t (*fetch_add)(void *user, int64_t amount); /* on one shared counter; returns its old value */
 } clseis_cluster;
 
-/* Every rank sets up the same job and runs it; rank 0 writes the output. */
+/* For "epsi" and "pstm". Every rank sets up the same job and runs it; rank 0 writes the output. */
 CLSEIS_API clseis_status clseis_job_set_cluster(clseis_job *job, const clseis_cluster *cluster,
                                                 clseis_error *error);
 
