@@ -13,7 +13,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64 CLSEIS_VERSION_TEXT="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
                     -fno-math-errno -fopenmp-simd
-                    $<$<C_COMPILER_ID:GNU>:-Wno-format-truncation>) # messages may be cut to their buffer
+                    $<$<C_COMPILER_ID:GNU>:-Wno-format-truncation> # messages may be cut to their buffer
+                    $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)     # sanitizers keep `omp simd` loops scalar
 if(CLSEIS_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -63,3 +63,8 @@ set_tests_properties(${tests} PROPERTIES TIMEOUT 600 ENVIRONMENT "${environment}
 if(CLSEIS_FUZZ)
   add_subdirectory(fuzz)
 endif()
+
+# Compiled in every build, so that warnings and clang-tidy reach them too.
+file(GLOB others CONFIGURE_DEPENDS fuzz/*.c ${PROJECT_SOURCE_DIR}/examples/*.c)
+add_library(compiled_only OBJECT ${others})
+target_link_libraries(compiled_only PRIVATE clseis_internal)
