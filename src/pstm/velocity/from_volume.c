@@ -137,7 +137,9 @@ clseis_status clseis_field_from_volume(const clseis_field_request *request, clse
     clseis_status status =
         clseis_source_open_path(request->picks.path, CLSEIS_RANDOM, request->monitor, &file.source, &cause);
     if (status != CLSEIS_OK)
-        return clseis_fail(error, status, "--%s takes picks as plain text in UTF-8, or a volume: %s",
+        return clseis_fail(error, status,
+                           "--%s takes picks as plain text in UTF-8, or a volume with sound headers (clseis "
+                           "convert can mend them): %s",
                            clseis_picks_quantity(&request->picks), cause.message);
 
     file.layout = *clseis_source_layout(file.source);
