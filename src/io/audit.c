@@ -2,7 +2,7 @@
 
 #include "base/sizes.h"
 
-enum { SAMPLES_AUDITED = 20000, FEWEST_SAMPLES = 100, TRACES_AUDITED = 256 };
+enum { SAMPLES_AUDITED = 5000, FEWEST_SAMPLES = 100, TRACES_AUDITED = 256 };
 
 typedef struct sample_tally {
     size_t count, unnormalised; /* non-zero samples; those that would be unnormalised as IBM floats */

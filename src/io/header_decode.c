@@ -9,13 +9,24 @@ enum { DEAD_TRACE = 2, SU_WORDS_OFFSET = 180 };
 /* Beyond any integer word with any scalar: only misplaced floats come to this. */
 static const double largest_length = 1e15;
 
+/* The two types that nearly all words have are loaded in line: short traces are mostly header. */
+static inline double load_word(const unsigned char *stored, clseis_word word, clseis_byte_order order)
+{
+    const unsigned char *bytes = stored + word.offset;
+    if (word.type == CLSEIS_INT32)
+        return (int32_t)clseis_load_32(bytes, order != CLSEIS_NATIVE_ORDER);
+    if (word.type == CLSEIS_INT16)
+        return (int16_t)clseis_load_16(bytes, order != CLSEIS_NATIVE_ORDER);
+    return clseis_number_load(bytes, word.type, order);
+}
+
 double clseis_header_word(const clseis_dialect *dialect, const unsigned char *stored, clseis_key key)
 {
     const bool movable = key < CLSEIS_MOVABLE_KEYS;
     if (movable && dialect->map->absent[key])
         return 0;
-    const clseis_word word = movable ? dialect->map->words[key] : clseis_standard_words[key].word;
-    return clseis_number_load(stored + word.offset, word.type, dialect->framing->order);
+    return load_word(stored, movable ? dialect->map->words[key] : clseis_standard_words[key].word,
+                     dialect->framing->order);
 }
 
 /* Codes 2 to 10 are dead, dummy, timing and sweep traces; 18 to 22 are a vibrator's signals and velocity

@@ -124,7 +124,8 @@ static size_t remove_returns(unsigned char *block, size_t count, bool *pending)
 static clseis_status copy_all(clseis_input *input, bool undo_crlf, FILE *copy, const char *copy_name,
                               clseis_monitor *monitor, clseis_error *error)
 {
-    unsigned char *block = malloc(1 + SPOOL_BYTES); /* the first byte is room for a CR that was held back */
+    unsigned char *block =
+        calloc(1 + SPOOL_BYTES, 1); /* the first byte is room for a CR that was held back */
     clseis_status status = block ? CLSEIS_OK : clseis_fail_memory(error, "copying a pipe");
     bool pending = false;
     size_t count = 0;

@@ -1,7 +1,6 @@
 #include "io/number.h"
 
 #include <math.h>
-#include <string.h>
 
 /* Baseline x86-64 has no vector byte shuffle, so the sample loops also get an AVX2 form. Its resolver would
  * run before ThreadSanitizer is ready. */
@@ -44,13 +43,6 @@ static inline uint32_t bits_from_float(float value)
     return bits;
 }
 
-static inline uint32_t load_32(const unsigned char *bytes, bool swap)
-{
-    uint32_t bits;
-    memcpy(&bits, bytes, sizeof bits);
-    return swap ? __builtin_bswap32(bits) : bits;
-}
-
 /* An IBM float is a 24-bit integer times 2^(4 e - 280), normalised or not. That power is beyond a float's
  * range, so it is applied in two halves, of which only the second can round. */
 static inline float float_from_ibm(uint32_t bits)
@@ -64,7 +56,7 @@ static inline float float_from_ibm(uint32_t bits)
 uint64_t clseis_bits_load(const unsigned char *bytes, unsigned count, clseis_byte_order order)
 {
     if (count == 4)
-        return load_32(bytes, order != CLSEIS_NATIVE_ORDER);
+        return clseis_load_32(bytes, order != CLSEIS_NATIVE_ORDER);
     uint64_t bits = 0;
     for (unsigned i = 0; i < count; i++)
         bits = bits << 8 | bytes[order == CLSEIS_BIG_ENDIAN ? i : count - 1 - i];
@@ -104,22 +96,19 @@ static inline __attribute__((always_inline)) void decode(const unsigned char *re
     switch (type) {
     case CLSEIS_IBM:
         for (size_t i = 0; i < count; i++)
-            samples[i] = float_from_ibm(load_32(bytes + 4 * i, swap));
+            samples[i] = float_from_ibm(clseis_load_32(bytes + 4 * i, swap));
         break;
     case CLSEIS_IEEE:
         for (size_t i = 0; i < count; i++)
-            samples[i] = float_from_bits(load_32(bytes + 4 * i, swap));
+            samples[i] = float_from_bits(clseis_load_32(bytes + 4 * i, swap));
         break;
     case CLSEIS_INT32:
         for (size_t i = 0; i < count; i++)
-            samples[i] = (float)(int32_t)load_32(bytes + 4 * i, swap);
+            samples[i] = (float)(int32_t)clseis_load_32(bytes + 4 * i, swap);
         break;
     case CLSEIS_INT16:
-        for (size_t i = 0; i < count; i++) {
-            uint16_t bits;
-            memcpy(&bits, bytes + 2 * i, sizeof bits);
-            samples[i] = (int16_t)(swap ? __builtin_bswap16(bits) : bits);
-        }
+        for (size_t i = 0; i < count; i++)
+            samples[i] = (int16_t)clseis_load_16(bytes + 2 * i, swap);
         break;
     default:
         for (size_t i = 0; i < count; i++)

@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 typedef enum clseis_byte_order { CLSEIS_BIG_ENDIAN, CLSEIS_LITTLE_ENDIAN } clseis_byte_order;
 
@@ -36,6 +37,20 @@ typedef struct clseis_number_facts {
 
 extern const clseis_number_facts clseis_numbers[CLSEIS_NUMBER_TYPES];
 extern const char *const clseis_number_names[CLSEIS_NUMBER_TYPES + 1]; /* "int32"; ends with null */
+
+static inline uint16_t clseis_load_16(const unsigned char *bytes, bool swap)
+{
+    uint16_t bits;
+    memcpy(&bits, bytes, sizeof bits);
+    return swap ? __builtin_bswap16(bits) : bits;
+}
+
+static inline uint32_t clseis_load_32(const unsigned char *bytes, bool swap)
+{
+    uint32_t bits;
+    memcpy(&bits, bytes, sizeof bits);
+    return swap ? __builtin_bswap32(bits) : bits;
+}
 
 uint64_t clseis_bits_load(const unsigned char *bytes, unsigned count, clseis_byte_order order);
 void clseis_bits_store(unsigned char *bytes, unsigned count, uint64_t bits); /* big-endian */

@@ -162,14 +162,11 @@ void clseis_words_swap(unsigned char header[CLSEIS_HEADER_BYTES])
                                                 184, 188, 192, 196, 204, 218, 224, 232, 236 };
     /* Swaps all as 16-bit words, and then the two halves of each 32-bit word. */
     for (size_t i = 0; i < CLSEIS_HEADER_BYTES; i += 2) {
-        uint16_t word;
-        memcpy(&word, header + i, sizeof word);
-        word = (uint16_t)(word << 8 | word >> 8);
+        const uint16_t word = clseis_load_16(header + i, true);
         memcpy(header + i, &word, sizeof word);
     }
     for (size_t i = 0; i < sizeof long_words; i++) {
-        uint32_t word;
-        memcpy(&word, header + long_words[i], sizeof word);
+        uint32_t word = clseis_load_32(header + long_words[i], false);
         word = word << 16 | word >> 16;
         memcpy(header + long_words[i], &word, sizeof word);
     }

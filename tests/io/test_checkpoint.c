@@ -83,8 +83,9 @@ START_TEST(a_kill_at_any_moment_leaves_a_whole_checkpoint)
         take_step(checkpoint, step++, 100);
         const pid_t worker = fork();
         ck_assert_int_ge(worker, 0);
-        while (worker == 0)
-            take_step(checkpoint, step++, 100);
+        if (worker == 0)
+            for (alarm(60);; step++) /* the alarm ends an orphan */
+                take_step(checkpoint, step, 100);
         usleep((useconds_t)(5000 * (1 + test_random(&seed))));
         kill(worker, SIGKILL);
         waitpid(worker, NULL, 0);
