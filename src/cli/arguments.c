@@ -46,7 +46,9 @@ static clseis_status take_flag(poptContext context, const struct poptOption *row
     /* In "-o --velocity 2000" the value was forgotten; the job then says what it should be. */
     char *value = poptGetOptArg(context);
     const bool forgotten = !value || strncmp(value, "--", 2) == 0;
-    const clseis_status status = clseis_job_set(job, name, forgotten ? "" : value, error);
+    const clseis_status status = !forgotten && strcmp(value, CLSEIS_IN_MEMORY) == 0
+                                     ? refuse(error, value, " would lose the result; name a file")
+                                     : clseis_job_set(job, name, forgotten ? "" : value, error);
     free(value);
     return status;
 }

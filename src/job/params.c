@@ -48,7 +48,9 @@ static clseis_status take_option(clseis_settings *settings, const char *key, con
     if (!text)
         return clseis_fail(error, CLSEIS_BAD_OPTION, "\"%s\" takes %s, not nested JSON", key,
                            clseis_option_accepts(option).text);
-    const clseis_status status = clseis_setting_set(row, text, error);
+    /* Only the caller that asked for traces in memory is there to collect them. */
+    const bool in_memory = writes && strcmp(text, CLSEIS_IN_MEMORY) == 0;
+    const clseis_status status = in_memory ? CLSEIS_OK : clseis_setting_set(row, text, error);
     free(text);
     return status;
 }

@@ -36,22 +36,24 @@ static clseis_status check_output(const clseis_settings *settings, const clseis_
     return CLSEIS_OK;
 }
 
-static clseis_status check_standard_input(const clseis_settings *settings, size_t rank_count,
-                                          clseis_error *error)
+static clseis_status check_standard_streams(const clseis_settings *settings, size_t rank_count,
+                                            clseis_error *error)
 {
-    size_t readers = 0;
+    size_t readers = 0, writers = 0;
     for (size_t i = 0; i < settings->input_count; i++)
         readers += is(settings->inputs[i], "-");
-    for (size_t i = 0; i < settings->count; i++)
+    for (size_t i = 0; i < settings->count; i++) {
         readers += is(clseis_setting_file(&settings->rows[i], CLSEIS_INPUT_FILE), "-");
+        writers += is(written_path(&settings->rows[i]), "-");
+    }
     if (readers > 1)
         return clseis_fail(error, CLSEIS_BAD_OPTION,
                            "standard input (-) is named twice, but can be read once");
-    if (readers && rank_count > 1)
-        return clseis_fail(
-            error, CLSEIS_BAD_OPTION,
-            "standard input (-) reaches only one of %zu ranks; save it to a file that all can read",
-            rank_count);
+    /* A launcher gives standard input to one rank only, and forwards standard output as a terminal's text. */
+    if (readers + writers > 0 && rank_count > 1)
+        return clseis_fail(error, CLSEIS_BAD_OPTION,
+                           "standard %s (-) cannot be used with %zu ranks; name a file",
+                           readers ? "input" : "output", rank_count);
     return CLSEIS_OK;
 }
 
@@ -65,7 +67,7 @@ clseis_status clseis_outputs_check(const clseis_settings *settings, size_t rank_
         if (path)
             CLSEIS_TRY(check_output(settings, &settings->rows[i], path, error));
     }
-    return check_standard_input(settings, rank_count, error);
+    return check_standard_streams(settings, rank_count, error);
 }
 
 clseis_status clseis_outputs_stage(const clseis_settings *settings, clseis_outputs *outputs,

@@ -15,8 +15,8 @@ typedef struct clseis_outputs {
     clseis_output *items;
 } clseis_outputs;
 
-/* Refuses a job that would write over a file that it reads or writes otherwise, or that cannot have standard
- * input to itself. */
+/* Refuses a job that would write over a file that it reads or writes otherwise, or that cannot have the
+ * standard streams that it names. */
 clseis_status clseis_outputs_check(const clseis_settings *settings, size_t rank_count, clseis_error *error);
 
 clseis_status clseis_outputs_stage(const clseis_settings *settings, clseis_outputs *outputs,

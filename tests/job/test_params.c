@@ -67,7 +67,8 @@ static const char *const spellings[] = {
     "'device': 0}",
     "{'inputs': 'a.sgy', 'max_dip': '45', 'bin': '12.5,25', 'offsets': '0:200:100', 'adapt': 1, 'device': "
     "[0]}",
-    "\xEF\xBB\xBF{'command': 'pstm', 'inputs': ['a.sgy'], 'gathers': null,\r\n 'options': {'--max-dip': "
+    "\xEF\xBB\xBF{'command': 'pstm', 'inputs': ['a.sgy'], 'gathers': null, 'output': ':memory:',\r\n "
+    "'options': {'--max-dip': "
     "45.0,\r\n"
     "'--bin': '12.5, 25', '--offsets': '0:200:100', '--adapt': 'yes', '--device': '0'}}\r\n",
 };
@@ -75,7 +76,7 @@ static const char *const spellings[] = {
 START_TEST(hand_written_spellings_mean_the_same)
 {
     REQUIRE(give_params(spellings[_i], &error));
-    ck_assert(own->max_dip == 45 && own->adapt && own->offsets.count == 3 && !own->gathers);
+    ck_assert(own->max_dip == 45 && own->adapt && own->offsets.count == 3 && !own->gathers && !own->output);
     ck_assert(own->bin.count == 2 && own->bin.values[0] == 12.5 && own->bin.values[1] == 25);
     ck_assert_str_eq(settings->devices.device, "0");
     ck_assert(settings->input_count == 1 && strcmp(settings->inputs[0], "a.sgy") == 0);

@@ -102,7 +102,8 @@ def test_two_ranks_share_one_job_and_one_of_them_talks(clseis, shots, job):
         (["--max-dip", 100], 2, 'not "100"'),
         (["--max-dip", 10], 2, "rank 2: its input or options differ"),
         (["missing.sgy"], 1, "missing.sgy"),
-        (["-"], 2, "standard input (-) reaches only one of 3 ranks"),
+        (["-"], 2, "standard input (-) cannot be used with 3 ranks"),
+        (["-o", "-"], 2, "standard output (-) cannot be used with 3 ranks"),
     ],
 )
 def test_an_error_on_one_rank_ends_all_with_one_message(clseis, shots, on_last_rank, status, words):

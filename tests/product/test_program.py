@@ -37,6 +37,7 @@ def test_help_gives_units_defaults_and_an_example(clseis):
         ([*PSTM, "--checkpoint", "in.sgy"], "is also the input in.sgy"),
         ([*PSTM, "--params", "job.json", "--report", "job.json"], "is also the file of --params"),
         ([*PSTM, "-o", "-", "--report", "-"], "is also the file of --report"),
+        ([*PSTM, "-o", ":memory:"], "would lose the result"),
         ([*PSTM, "-", "-"], "named twice"),
     ],
 )
