@@ -55,7 +55,7 @@ static const step steps[] = {
       .inputs = { "demo_image_before.sgy", "demo_image_after.sgy" },
       .files = { { "output", picture } },
       .options = { { "titles", "Migrated with surface multiples,Migrated after EPSI" },
-                   { "select", "cdp=20:236" }, { "time", "0.15:1.15" }, { "colours", "red-blue" },
+                   { "select", "cdp=20:236" }, { "times", "0.15:1.15" }, { "colours", "red-blue" },
                    { "clip", "0.15" }, { "size", "1100,500" } } },
 };
 /* clang-format on */

@@ -33,7 +33,7 @@ static bool is_drawn(const clseis_series *series, size_t i)
 static chart fit(clseis_box box, const clseis_series *series, size_t count, double x_margin)
 {
     double left = INFINITY, right = -INFINITY, low = INFINITY, high = -INFINITY;
-    bool whole_x = true;
+    bool whole_x = true, whole_y = true;
     for (const clseis_series *one = series; one < series + count; one++)
         for (size_t i = 0; i < one->count; i++)
             if (is_drawn(one, i)) {
@@ -42,9 +42,12 @@ static chart fit(clseis_box box, const clseis_series *series, size_t count, doub
                 low = fmin(low, one->y[i]);
                 high = fmax(high, one->y[i]);
                 whole_x = whole_x && one->x[i] == floor(one->x[i]);
+                whole_y = whole_y && one->y[i] == floor(one->y[i]);
             }
-    const clseis_scale up = scale_about(low, high, 0.06, false);
-    return (chart){ box, scale_about(left, right, x_margin, whole_x), { up.to, up.from, .grid = true } };
+    const clseis_scale up = scale_about(low, high, 0.06, whole_y);
+    return (chart){ box,
+                    scale_about(left, right, x_margin, whole_x),
+                    { up.to, up.from, .whole = whole_y, .grid = true } };
 }
 
 static double pixel_x(const chart *axes, double x)

@@ -95,10 +95,11 @@ clseis_raster clseis_mosaic_raster(const clseis_mosaic *mosaic)
 
 static void widen_to(const clseis_raster *raster, float *least, float *greatest)
 {
-    for (size_t i = 0; i < raster->columns * raster->rows; i++) {
-        *least = fminf(*least, raster->values[i]);
-        *greatest = fmaxf(*greatest, raster->values[i]);
-    }
+    for (size_t i = 0; i < raster->columns * raster->rows; i++)
+        if (isfinite(raster->values[i])) {
+            *least = fminf(*least, raster->values[i]);
+            *greatest = fmaxf(*greatest, raster->values[i]);
+        }
 }
 
 /* Magnitudes are counted in steps of 4 % down from the peak, over 32 octaves. */
@@ -126,7 +127,7 @@ clseis_shading clseis_shading_clipped(clseis_ink ink, const clseis_raster *raste
     for (const clseis_raster *raster = rasters; raster < rasters + count; raster++)
         for (size_t i = 0; i < raster->columns * raster->rows; i++) {
             const float step = -STEPS_PER_OCTAVE * log2f(fabsf(raster->values[i]) / peak);
-            if (step < STEPS) /* false for zeros and blanks */
+            if (step >= 0 && step < STEPS) /* false for zeros, blanks and overflows */
                 counts[(size_t)step]++;
         }
     /* Noise-free data are nearly zero between their events. So only the 10 octaves below the strong samples

@@ -14,8 +14,8 @@ typedef struct clseis_plot_options {
     double inline_number, crossline_number, slice_s;
     clseis_range time_s;
     bool map;
-    int style;   /* 0 density, 1 wiggle, -1 unset */
-    int colours; /* clseis_ink */
+    enum { CLSEIS_STYLE_UNSET = -1, CLSEIS_STYLE_DENSITY, CLSEIS_STYLE_WIGGLE } style;
+    clseis_ink colours;
     double percentile, clip;
     double gain_power, agc_s;
     const char *label, *title, *titles;

@@ -2,6 +2,8 @@
 #include "task/command.h"
 
 #include <math.h>
+#include <string.h>
+#include <strings.h>
 
 #define AT(field) offsetof(clseis_plot_options, field)
 
@@ -22,7 +24,7 @@ static const clseis_option table[] = {
       .help = "A crossline of a volume" },
     { .name = "slice", .type = CLSEIS_REAL, .offset = AT(slice_s), .argument = "SECONDS",
       .help = "A time slice of a volume" },
-    { .name = "time", .type = CLSEIS_RANGE, .offset = AT(time_s), .argument = "FIRST:LAST",
+    { .name = "times", .type = CLSEIS_RANGE, .offset = AT(time_s), .argument = "FIRST:LAST",
       .unset_means = "whole traces", .help = "Time window of the sections, in seconds" },
     { .name = "map", .type = CLSEIS_SWITCH, .offset = AT(map),
       .help = "A map of sources, receivers and midpoints instead of the samples" },
@@ -57,6 +59,10 @@ static const clseis_option table[] = {
 static clseis_status open_inputs(clseis_plot *plot, clseis_error *error)
 {
     const clseis_plot_options *options = plot->options;
+    const char *ending = strrchr(options->output, '.');
+    if (ending && !strchr(ending, '/') && strcasecmp(ending, ".png") != 0)
+        return clseis_fail(error, CLSEIS_BAD_OPTION,
+                           "plot writes only PNG, but --output is %s; end its name in .png", options->output);
     if (plot->source_count == 0)
         return clseis_fail(error, CLSEIS_BAD_OPTION, "plot draws files, not traces in memory; name one");
     if (plot->source_count > CLSEIS_MAX_PLOT_FILES)

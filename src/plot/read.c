@@ -116,7 +116,7 @@ static clseis_status prepare_section(reader *read, double end_s, clseis_picture 
         last = fmin(last, round((options->time_s.last - start_s) / dt_s));
     }
     if (first > last)
-        return refuse_time(read, "time", end_s, error);
+        return refuse_time(read, "times", end_s, error);
     read->top_s = start_s + first * dt_s;
 
     read->label.kind = label_key(&read->census);

@@ -77,8 +77,9 @@ static clseis_shading choose_shading(const clseis_plot *plot, const panels *all,
         snprintf(bar_label, label_bytes, "amplitude");
     const size_t count = all->view_count * plot->source_count;
     const bool few = all->view_count == 1 && all->rasters[0].columns * count <= MAX_DEFAULT_WIGGLES;
-    const bool wiggles = options->style < 0 ? few && options->colours == CLSEIS_GREY : options->style == 1;
-    const clseis_ink ink = wiggles ? CLSEIS_WIGGLE : (clseis_ink)options->colours;
+    const bool wiggles = options->style == CLSEIS_STYLE_WIGGLE ||
+                         (options->style == CLSEIS_STYLE_UNSET && few && options->colours == CLSEIS_GREY);
+    const clseis_ink ink = wiggles ? CLSEIS_WIGGLE : options->colours;
     if (!isnan(options->clip))
         return (clseis_shading){ ink, -options->clip, options->clip, bar_label };
     return clseis_shading_clipped(ink, all->rasters, count, options->percentile, bar_label);
@@ -105,7 +106,7 @@ static void draw_panels(const clseis_plot *plot, const panels *all, clseis_figur
         };
         clseis_shading shading = common;
         shading.bar_label = last ? bar_label : NULL;
-        shading.ink = all->views[v].is_slice ? (clseis_ink)plot->options->colours : common.ink;
+        shading.ink = all->views[v].is_slice ? plot->options->colours : common.ink;
         clseis_figure_rasters(figure, &frame, &all->rasters[v * files], titles, files, &shading);
     }
 }

@@ -89,23 +89,34 @@ static const clseis_option table[] = {
 };
 /* clang-format on */
 
+static size_t field_bytes(clseis_option_type type)
+{
+    switch (type) {
+    case CLSEIS_REALS:
+        return sizeof(clseis_reals);
+    case CLSEIS_RANGE:
+        return sizeof(clseis_range);
+    case CLSEIS_CHOICE:
+        return sizeof(int);
+    case CLSEIS_REAL:
+        return sizeof(double);
+    default: /* a count, or a file's name */
+        return sizeof(size_t);
+    }
+}
+
 /* An option of the model that was not chosen would otherwise be ignored without a word. */
 static clseis_status refuse_other_model(const clseis_synth_options *options, clseis_error *error)
 {
     clseis_synth_options defaults = { 0 };
     clseis_options_reset(table, &defaults);
-    int owner = -1; /* each section of the table belongs to the next model */
+    const char *other = models[options->model == CLSEIS_MARINE ? CLSEIS_REFLECTORS : CLSEIS_MARINE];
+    const char *section = "";
     for (const clseis_option *row = table; row->name; row++) {
-        owner += row->section != NULL;
-        if (owner < 0 || owner == (int)options->model)
-            continue;
-        const size_t bytes = row->type == CLSEIS_REALS    ? sizeof(clseis_reals)
-                             : row->type == CLSEIS_RANGE  ? sizeof(clseis_range)
-                             : row->type == CLSEIS_CHOICE ? sizeof(int)
-                             : row->type == CLSEIS_REAL   ? sizeof(double)
-                                                          : sizeof(size_t);
-        if (memcmp((const char *)options + row->offset, (const char *)&defaults + row->offset, bytes) != 0)
-            return clseis_fail(error, CLSEIS_BAD_OPTION, "--%s needs --model %s", row->name, models[owner]);
+        section = row->section ? row->section : section;
+        const char *given = (const char *)options + row->offset, *initial = (char *)&defaults + row->offset;
+        if (strstr(section, other) && memcmp(given, initial, field_bytes(row->type)) != 0)
+            return clseis_fail(error, CLSEIS_BAD_OPTION, "--%s needs --model %s", row->name, other);
     }
     return CLSEIS_OK;
 }

@@ -40,12 +40,14 @@ def test_the_epsi_sheet_parts_the_sea_floor_from_its_multiple(demo):
     shown = panels(sheet[: int(0.72 * len(sheet))])
     assert len(shown) == 6
     for data, primaries, multiples in shown[:3], shown[3:]:
-        assert strength(multiples, 0.267) <= 1 < 100 < strength(primaries, 0.267)
+        assert strength(multiples, 0.267) <= 1 and strength(primaries, 0.267) > 100
         assert strength(primaries, 0.533) < strength(data, 0.533) / 3 < strength(multiples, 0.533) / 2
 
 
 def test_the_pstm_sheet_of_a_volume_cuts_through_its_middle(clseis):
-    model = "--model reflectors --size 15,11 --bin 20 --offsets 0:0:1 --samples 96 --diffractors 140,100,192,1"
+    model = (
+        "--model reflectors --size 15,11 --bin 20 --offsets 0:0:1 --samples 96 --diffractors 140,100,192,1"
+    )
     clseis("synth", "-o", "survey.sgy", *model.split())
     clseis("pstm", "survey.sgy", "-o", "image.sgy", "--velocity", 2000, "--qc", "qc.png")
     sheet = pixels("qc.png")

@@ -19,7 +19,10 @@ def darkest(panel):
     """Where, as fractions of the panel's width and height."""
     weights = np.maximum(ZERO_GREY - 40 - panel[..., 0], 0)
     rows, columns = np.indices(weights.shape) + 0.5
-    return [np.average(along, weights=weights) / size for along, size in ((columns, panel.shape[1]), (rows, len(panel)))]
+    return [
+        np.average(along, weights=weights) / size
+        for along, size in ((columns, panel.shape[1]), (rows, len(panel)))
+    ]
 
 
 def spike(traces, samples, trace, sample):
@@ -31,7 +34,7 @@ def spike(traces, samples, trace, sample):
 def test_a_sample_is_drawn_at_its_trace_and_time(clseis):
     segy.write("in.sgy", spike(20, 50, 4, 30), DT)
     (whole,) = panels(plot(clseis, "in.sgy", "--style", "density"))
-    (window,) = panels(plot(clseis, "in.sgy", "--style", "density", "--time", "0.1:0.136"))
+    (window,) = panels(plot(clseis, "in.sgy", "--style", "density", "--times", "0.1:0.136"))
     assert darkest(whole) == pytest.approx([4.5 / 20, 30.5 / 50], abs=0.004)  # a pixel
     assert darkest(window) == pytest.approx([4.5 / 20, 5.5 / 10], abs=0.004)
 
@@ -76,7 +79,11 @@ def test_wiggles_fill_their_positive_lobes(clseis):
 @pytest.mark.parametrize("select", ["shot=3,offset=200:", "fldr=3, channel=3:5", "9:i4=3,trace=13:"])
 def test_selection_shows_what_a_file_of_those_traces_shows(clseis, select):
     samples = np.random.default_rng(1).normal(size=(20, 30))
-    words = {"fldr": np.arange(20) // 5 + 1, "tracf": np.arange(20) % 5 + 1, "offset": np.arange(20) % 5 * 100}
+    words = {
+        "fldr": np.arange(20) // 5 + 1,
+        "tracf": np.arange(20) % 5 + 1,
+        "offset": np.arange(20) % 5 * 100,
+    }
     segy.write("all.sgy", samples, DT, **words)
     segy.write("some.sgy", samples[12:15], DT, **{name: value[12:15] for name, value in words.items()})
     selected = plot(clseis, "all.sgy", "--select", select, "--titles", "same")
@@ -99,14 +106,17 @@ def test_a_volume_shows_an_inline_a_crossline_and_a_slice(clseis):
     assert np.allclose(found, [[0.5, 10.5 / 40], [0.5, 10.5 / 40], [0.5, 0.5]], atol=0.01)
     cuts = plot(clseis, "corner.sgy", "--inline", 104, "--crossline", 61, "--slice", 0.12, size="900,400")
     found = [darkest(panel) for panel in panels(cuts)]
-    assert np.allclose(found, [[11.5 / 15, 30.5 / 40], [2.5 / 11, 30.5 / 40], [11.5 / 15, 2.5 / 11]], atol=0.01)
+    assert np.allclose(
+        found, [[11.5 / 15, 30.5 / 40], [2.5 / 11, 30.5 / 40], [11.5 / 15, 2.5 / 11]], atol=0.01
+    )
 
 
 def test_the_map_has_north_up_and_one_scale(clseis):
     segy.write("in.sgy", np.ones((1, 4)), DT, sx=500000, sy=6000000, gx=500600, gy=6000200)
     (panel,) = panels(plot(clseis, "in.sgy", "--map"))
     source, receiver = (
-        np.argwhere(abs(panel - colour).max(axis=2) < 60).mean(axis=0) for colour in ([0, 158, 115], [230, 159, 0])
+        np.argwhere(abs(panel - colour).max(axis=2) < 60).mean(axis=0)
+        for colour in ([0, 158, 115], [230, 159, 0])
     )
     down, right = receiver - source
     assert right > 300 and -down / right == pytest.approx(1 / 3, abs=0.01)
@@ -128,7 +138,7 @@ def test_any_bytes_in_a_title_are_drawn_as_text(clseis):
         ("--select shot=", 2, "KEY=VALUE"),
         ("--select shot=3:1", 2, "KEY=VALUE"),
         ("--select shot=1,2", 2, "KEY=VALUE"),
-        ("--time 2:3", 2, "runs from 0 to 0.012 s"),
+        ("--times 2:3", 2, "runs from 0 to 0.012 s"),
         ("--slice 0", 1, "needs a volume"),
         ("--map", 1, "no coordinates"),
     ],
@@ -137,6 +147,18 @@ def test_what_cannot_be_drawn_is_refused_with_the_reason(clseis, options, status
     segy.write("in.sgy", np.ones((3, 4)), DT, fldr=[1, 2, 3])
     assert words in clseis("plot", "in.sgy", "-o", "out.png", *options.split(), status=status).stderr
     assert not os.path.exists("out.png")
+
+
+def test_a_name_that_promises_another_format_is_refused(clseis):
+    segy.write("in.sgy", np.ones((3, 4)), DT)
+    assert "only PNG" in clseis("plot", "in.sgy", "-o", "out.pdf", status=2).stderr
+
+
+@pytest.mark.parametrize("scale", [1e-42, 3e38])
+def test_amplitudes_at_the_ends_of_the_float_range_are_drawn(clseis, scale):
+    segy.write("in.sgy", np.full((120, 400), scale), DT)
+    (panel,) = panels(plot(clseis, "in.sgy", "--gain", 2))
+    assert np.all(np.diff(panel[: len(panel) // 2, 0, 0]) <= 0) and panel[len(panel) // 2, 0, 0] < 130
 
 
 @pytest.mark.shared

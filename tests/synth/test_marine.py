@@ -60,7 +60,6 @@ def test_data_over_the_dome_obey_the_feedback_equation(clseis):
     predicted = middle_trace(-spacing * np.sum(p[shot] * p0[:, receiver], axis=0))
     multiples = middle_trace(source * (p - p0)[shot, receiver])
     assert segy.agreement_db(predicted, multiples) > 45  # the ends of the spread limit the prediction
-    
 
 
 def test_the_domes_crest_arrives_at_its_vertical_time_with_its_sign(clseis):
