@@ -38,7 +38,8 @@ static const step steps[] = {
 
     { .headline = "Removing the surface multiples", .command = "epsi", .uses_device = true,
       .inputs = { "demo_shots.sgy" },
-      .files = { { "output", "demo_primaries.sgy" }, { "qc", "demo_epsi_qc.png" } } },
+      .files = { { "output", "demo_primaries.sgy" }, { "qc", "demo_epsi_qc.png" } },
+      .options = { { "source", "line" } } },
 
     { .headline = "Migrating the line with its multiples", .command = "pstm", .uses_device = true,
       .inputs = { "demo_shots.sgy" },

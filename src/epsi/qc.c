@@ -120,13 +120,14 @@ static void draw_views(const clseis_epsi_qc *qc, clseis_figure *figure)
     for (size_t v = 0; v < count; v++) {
         char first[64];
         snprintf(first, sizeof first, "%s, %s", part_names[INPUT], qc->views[v].traces.name);
-        const char *const titles[PARTS] = { first, part_names[PRIMARIES], part_names[MULTIPLES] };
+        for (size_t part = 0; part < PARTS; part++)
+            rasters[v][part].title = part == INPUT ? first : part_names[part];
         const double left = (double)v * width;
         const clseis_frame frame = { left,        0,    v + 1 < count ? width : 1 - left,
                                      upper_share, NULL, qc->views[v].traces.x_label,
                                      "time (s)" };
         shading.bar_label = v + 1 == count ? "amplitude × time" : NULL;
-        clseis_figure_rasters(figure, &frame, rasters[v], titles, PARTS, &shading);
+        clseis_figure_rasters(figure, &frame, rasters[v], PARTS, &shading);
     }
 }
 

@@ -1,10 +1,10 @@
 /* The sheet, its text and its file. */
 #include "figure/canvas.h"
 
-#include <iconv.h>
+#include "base/json.h"
+
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { MARGIN = 12, TITLE_LINE = 32, SUBTITLE_LINE = 20 };
 
@@ -28,36 +28,35 @@ void clseis_canvas_rule(clseis_figure *figure, double x0, double y0, double x1, 
     cairo_fill(figure->pen);
 }
 
-typedef struct valid_text {
-    char text[1024];
-} valid_text;
-
-/* Cairo draws nothing more once it has met a byte that is not UTF-8. */
-static valid_text make_valid(const char *text)
+/* Measures text, and with `shown` draws it from the origin. Cairo's own text calls would spoil the whole
+ * sheet for one character that they refuse. */
+static double set_text(cairo_t *pen, const char *text, clseis_lettering style, bool shown)
 {
-    valid_text valid = { "" };
-    char *in = (char *)text, *out = valid.text;
-    size_t in_left = strlen(text), out_left = sizeof valid.text - 1;
-    iconv_t converter = iconv_open("UTF-8//IGNORE", "UTF-8");
-    iconv(converter, &in, &in_left, &out, &out_left);
-    iconv_close(converter);
-    return valid;
+    cairo_select_font_face(pen, "sans-serif", CAIRO_FONT_SLANT_NORMAL,
+                           style.bold ? CAIRO_FONT_WEIGHT_BOLD : CAIRO_FONT_WEIGHT_NORMAL);
+    cairo_set_font_size(pen, style.size);
+    json_t *valid = clseis_json_text(text ? text : "");
+    cairo_glyph_t *glyphs = NULL;
+    int count = 0;
+    cairo_text_extents_t extents = { 0 };
+    if (valid &&
+        cairo_scaled_font_text_to_glyphs(cairo_get_scaled_font(pen), 0, 0, json_string_value(valid), -1,
+                                         &glyphs, &count, NULL, NULL, NULL) == CAIRO_STATUS_SUCCESS) {
+        cairo_glyph_extents(pen, glyphs, count, &extents);
+        cairo_show_glyphs(pen, glyphs, shown ? count : 0);
+    }
+    cairo_glyph_free(glyphs);
+    json_decref(valid);
+    return extents.x_advance;
 }
 
 double clseis_canvas_text_width(clseis_figure *figure, const char *text, clseis_lettering style)
 {
-    cairo_select_font_face(figure->pen, "sans-serif", CAIRO_FONT_SLANT_NORMAL,
-                           style.bold ? CAIRO_FONT_WEIGHT_BOLD : CAIRO_FONT_WEIGHT_NORMAL);
-    cairo_set_font_size(figure->pen, style.size);
-    cairo_text_extents_t extents;
-    cairo_text_extents(figure->pen, make_valid(text ? text : "").text, &extents);
-    return extents.x_advance;
+    return set_text(figure->pen, text, style, false);
 }
 
 void clseis_canvas_text(clseis_figure *figure, double x, double y, const char *text, clseis_lettering style)
 {
-    if (!text)
-        return;
     double width = clseis_canvas_text_width(figure, text, style);
     if (style.max_width > 0 && width > style.max_width) {
         style.size *= style.max_width / width;
@@ -68,9 +67,8 @@ void clseis_canvas_text(clseis_figure *figure, double x, double y, const char *t
     cairo_translate(figure->pen, round(x), round(y));
     if (style.upwards)
         cairo_rotate(figure->pen, -M_PI / 2);
-    cairo_move_to(figure->pen, round(-style.anchor * width), round(0.36 * style.size)); /* half a capital */
-    cairo_show_text(figure->pen, make_valid(text).text);
-    cairo_new_path(figure->pen);
+    cairo_translate(figure->pen, round(-style.anchor * width), round(0.36 * style.size)); /* half a capital */
+    set_text(figure->pen, text, style, true);
     cairo_restore(figure->pen);
 }
 

@@ -30,6 +30,7 @@ typedef struct clseis_raster {
     const float *values;         /* [column][row]; NAN is left blank */
     const double *column_values; /* what the x axis says at each column; null counts from 1 */
     double first_row, row_step;  /* the y axis, which runs down the page */
+    const char *title, *x_label; /* null takes the frame's */
 } clseis_raster;
 
 typedef enum clseis_ink {
@@ -45,9 +46,9 @@ typedef struct clseis_shading {
     const char *bar_label; /* null leaves out the colour bar */
 } clseis_shading;
 
-/* Draws rasters side by side on one scale, each under its own title. `titles` may be null. */
+/* Draws rasters side by side on one scale. */
 void clseis_figure_rasters(clseis_figure *figure, const clseis_frame *frame, const clseis_raster *rasters,
-                           const char *const *titles, size_t count, const clseis_shading *shading);
+                           size_t count, const clseis_shading *shading);
 
 /* ---- Curves, maps and bars ---- */
 

@@ -33,7 +33,12 @@ clseis_status clseis_mosaic_create(size_t columns, size_t rows, double first_row
         made->means[i] = NAN;
     const double factor = (double)made->row_factor;
     made->raster = (clseis_raster){
-        columns, rows, made->means, made->labels, first_row + (factor - 1) / 2 * row_step, factor * row_step
+        .columns = columns,
+        .rows = rows,
+        .values = made->means,
+        .column_values = made->labels,
+        .first_row = first_row + (factor - 1) / 2 * row_step,
+        .row_step = factor * row_step,
     };
     return CLSEIS_OK;
 }

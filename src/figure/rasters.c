@@ -172,7 +172,7 @@ static bool share_rows(const clseis_raster *rasters, size_t count)
 }
 
 void clseis_figure_rasters(clseis_figure *figure, const clseis_frame *frame, const clseis_raster *rasters,
-                           const char *const *titles, size_t count, const clseis_shading *shading)
+                           size_t count, const clseis_shading *shading)
 {
     const bool has_bar = shading->bar_label && shading->ink != CLSEIS_WIGGLE,
                shared = share_rows(rasters, count);
@@ -185,7 +185,8 @@ void clseis_figure_rasters(clseis_figure *figure, const clseis_frame *frame, con
             draw_wiggles(figure, box, &rasters[i], shading->high);
         else
             draw_density(figure, box, &rasters[i], shading);
-        clseis_axes_outline(figure, box, titles ? titles[i] : frame->title, frame->x_label);
+        clseis_axes_outline(figure, box, rasters[i].title ? rasters[i].title : frame->title,
+                            rasters[i].x_label ? rasters[i].x_label : frame->x_label);
         draw_column_axis(figure, box, &rasters[i]);
         if (i == 0 || !shared)
             clseis_axes_side(figure, box, CLSEIS_LEFT, row_scale(&rasters[i]),

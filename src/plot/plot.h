@@ -44,7 +44,7 @@ clseis_status clseis_plot_choose_views(const clseis_plot *plot, clseis_view view
 
 typedef struct clseis_picture {
     clseis_mosaic *mosaic; /* the caller destroys it, even after a failure */
-    const char *x_label, *y_label;
+    const char *x_label;
 } clseis_picture;
 
 /* Reads and gains one file's traces for one view. */

@@ -125,7 +125,7 @@ static clseis_status prepare_section(reader *read, double end_s, clseis_picture 
     picture->x_label = read->label.kind == CLSEIS_BY_OFFSET ? CLSEIS_LABEL(read->layout.unit, "offset", "")
                        : read->label.kind == CLSEIS_BY_WORD ? options->label
                                                             : clseis_plot_key_name(read->label.kind);
-    picture->y_label = "time (s)";
+
     return clseis_mosaic_create(read->census.count, (size_t)(last - first) + 1, read->top_s, dt_s,
                                 &picture->mosaic, error);
 }
@@ -146,7 +146,7 @@ static clseis_status prepare_slice(reader *read, double end_s, clseis_picture *p
     if (read->top_s <= read->census.earliest_s - slack_s || read->top_s >= end_s + slack_s)
         return refuse_time(read, "slice", end_s, error);
     picture->x_label = "crossline";
-    picture->y_label = "inline";
+
     const size_t count = position_in(columns, columns->high) + 1;
     CLSEIS_TRY(clseis_mosaic_create(count, position_in(rows, rows->high) + 1, rows->low, rows->step,
                                     &picture->mosaic, error));

@@ -59,6 +59,7 @@ static clseis_status read_panels(const clseis_plot *plot, panels *all, clseis_er
         for (size_t file = 0; file < plot->source_count; file++, i++) {
             CLSEIS_TRY(clseis_plot_read(plot, plot->sources[file], view, &all->pictures[i], error));
             all->rasters[i] = clseis_mosaic_raster(all->pictures[i].mosaic);
+            all->rasters[i].x_label = all->pictures[i].x_label;
         }
     }
     return CLSEIS_OK;
@@ -92,22 +93,23 @@ static void draw_panels(const clseis_plot *plot, const panels *all, clseis_figur
     const size_t files = plot->source_count;
     const double width = 0.94 / (double)all->view_count; /* the last view also holds the colour bar */
     for (size_t v = 0; v < all->view_count; v++) {
-        clseis_panel_title words[CLSEIS_MAX_PLOT_FILES];
-        const char *titles[CLSEIS_MAX_PLOT_FILES];
+        clseis_panel_title titles[CLSEIS_MAX_PLOT_FILES];
+        clseis_raster rasters[CLSEIS_MAX_PLOT_FILES];
         for (size_t file = 0; file < files; file++) {
-            words[file] = clseis_plot_title(plot, file, all->views[v].name);
-            titles[file] = words[file].text;
+            titles[file] = clseis_plot_title(plot, file, all->views[v].name);
+            rasters[file] = all->rasters[v * files + file];
+            rasters[file].title = titles[file].text;
         }
         const bool last = v + 1 == all->view_count;
-        const clseis_picture *picture = &all->pictures[v * files];
+
         const double left = (double)v * width;
         const clseis_frame frame = {
-            left, 0, last ? 1 - left : width, 1, NULL, picture->x_label, picture->y_label
+            left, 0, last ? 1 - left : width, 1, NULL, NULL, all->views[v].is_slice ? "inline" : "time (s)"
         };
         clseis_shading shading = common;
         shading.bar_label = last ? bar_label : NULL;
         shading.ink = all->views[v].is_slice ? plot->options->colours : common.ink;
-        clseis_figure_rasters(figure, &frame, &all->rasters[v * files], titles, files, &shading);
+        clseis_figure_rasters(figure, &frame, rasters, files, &shading);
     }
 }
 

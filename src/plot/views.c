@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { MAX_WHOLE_TRACES = 1000, GATHERED_TRACES = 500 };
+enum { MAX_WHOLE_TRACES = 1000, GATHERED_TRACES = 500, MAX_GATHERS = 12 };
 
 static clseis_view line_view(const clseis_plot *plot, clseis_plot_key_kind kind, double number)
 {
@@ -96,12 +96,19 @@ static clseis_status gather_view(const clseis_plot *plot, const clseis_census *c
                                  clseis_plot_key_kind kind, clseis_view *view, clseis_error *error)
 {
     const size_t runs = census->keys[kind].runs;
-    const size_t shown = clseis_max(1, GATHERED_TRACES * runs / census->count / plot->source_count);
+    const size_t shown =
+        clseis_max(1, clseis_min(MAX_GATHERS, GATHERED_TRACES * runs / census->count) / plot->source_count);
     stretch gathers = { .key = { .kind = kind }, .first_run = (runs - shown) / 2 + 1 };
     gathers.end_run = gathers.first_run + shown;
     CLSEIS_TRY(clseis_source_walk(plot->sources[0], plot->task->monitor, follow_runs, &gathers, error));
-    view->selection =
-        clseis_selection_with(plot->selection, CLSEIS_BY_TRACE, gathers.first_trace, gathers.last_trace);
+    /* Values find the same gathers in the other files, but only positions find them in an unsorted one. */
+    if (census->keys[kind].rises && census->keys[kind].falls)
+        view->selection =
+            clseis_selection_with(plot->selection, CLSEIS_BY_TRACE, gathers.first_trace, gathers.last_trace);
+    else
+        view->selection =
+            clseis_selection_with(plot->selection, kind, fmin(gathers.first_value, gathers.last_value),
+                                  fmax(gathers.first_value, gathers.last_value));
     snprintf(view->name, sizeof view->name, shown > 1 ? "%s %.10g to %.10g" : "%s %.10g",
              clseis_plot_key_name(kind), gathers.first_value, gathers.last_value);
     clseis_note(plot->task->monitor, "showing %s, from the middle of %zu traces; --select chooses others",

@@ -167,7 +167,7 @@ static void draw_one(const clseis_pstm_qc *qc, clseis_figure *figure, size_t mos
                      const clseis_shading *shading)
 {
     const clseis_raster raster = clseis_mosaic_raster(qc->mosaics[mosaic]);
-    clseis_figure_rasters(figure, &frame, &raster, NULL, 1, shading);
+    clseis_figure_rasters(figure, &frame, &raster, 1, shading);
 }
 
 static void draw_image(const clseis_pstm_qc *qc, clseis_figure *figure)
@@ -205,17 +205,17 @@ static void draw_gathers(const clseis_pstm_qc *qc, clseis_figure *figure, clseis
 {
     clseis_raster rasters[GATHERS];
     char words[GATHERS][48], x_label[48];
-    const char *titles[GATHERS];
+
     for (size_t i = 0; i < GATHERS; i++) {
         rasters[i] = clseis_mosaic_raster(qc->mosaics[GATHER + i]);
         snprintf(words[i], sizeof words[i], "%s %.10g", qc->axis_names[0],
                  number_at(qc, 0, gather_column(qc, i)));
-        titles[i] = words[i];
+        rasters[i].title = words[i];
     }
     snprintf(x_label, sizeof x_label, "%s class", qc->setup.plane_name);
     frame.x_label = x_label;
     const clseis_shading shading = clseis_shading_clipped(CLSEIS_GREY, rasters, GATHERS, NAN, NULL);
-    clseis_figure_rasters(figure, &frame, rasters, titles, GATHERS, &shading);
+    clseis_figure_rasters(figure, &frame, rasters, GATHERS, &shading);
 }
 
 static void draw_fold(const clseis_pstm_qc *qc, clseis_figure *figure, clseis_frame frame)
@@ -225,7 +225,7 @@ static void draw_fold(const clseis_pstm_qc *qc, clseis_figure *figure, clseis_fr
     frame.y_label = is_volume(qc) ? qc->axis_names[1] : "traces";
     if (is_volume(qc)) {
         const clseis_shading shading = clseis_shading_whole(&fold, "traces");
-        clseis_figure_rasters(figure, &frame, &fold, NULL, 1, &shading);
+        clseis_figure_rasters(figure, &frame, &fold, 1, &shading);
         return;
     }
     double counts[CLSEIS_MOSAIC_COLUMNS];

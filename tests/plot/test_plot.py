@@ -124,9 +124,22 @@ def test_the_map_has_north_up_and_one_scale(clseis):
 
 def test_any_bytes_in_a_title_are_drawn_as_text(clseis):
     segy.write("in.sgy", np.zeros((3, 4)), DT)
-    plain = plot(clseis, "in.sgy", "--title", "caf %s%n <b>")
-    assert np.array_equal(plot(clseis, "in.sgy", "--title", os.fsdecode(b"caf\xe9 %s%n <b>")), plain)
-    assert not np.array_equal(plot(clseis, "in.sgy", "--title", "café %s%n <b>"), plain)
+
+    def titled(text):
+        return plot(clseis, "in.sgy", "--title", os.fsdecode(text))
+
+    latin = titled(b"caf\xe9 %s%n <b>")
+    assert np.array_equal(titled(b"caf\xf6 %s%n <b>"), latin)
+    assert not np.array_equal(titled("café %s%n <b>".encode()), latin)
+    for odd in b"\xef\xbf\xbf", b"\xf4\x90\x80\x80", b"\xed\xa0\x80":
+        assert np.array_equal(titled(odd)[50:], latin[50:])
+
+
+def test_each_panel_is_labelled_by_its_own_key(clseis):
+    segy.write("stack.sgy", np.ones((60, 4)), DT, cdp=np.arange(60))
+    segy.write("gather.sgy", np.ones((60, 4)), DT, offset=np.arange(60))
+    after_stack, after_gather = (plot(clseis, first, "gather.sgy") for first in ("stack.sgy", "gather.sgy"))
+    assert np.array_equal(after_stack[:, 300:], after_gather[:, 300:])
 
 
 @pytest.mark.parametrize(
