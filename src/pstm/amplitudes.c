@@ -73,19 +73,18 @@ static void follow_angles(clseis_amplitudes *self)
 {
     const clseis_pstm_plan *plan = self->plan;
     const size_t samples = plan->target.sample_count;
+    const double max_degrees = plan->migration.operator.max_angle_degrees;
     const bool has_angles = plan->planes.kind == CLSEIS_ANGLES;
     memset(self->unmuted, 0, samples * sizeof *self->unmuted);
     memset(self->by_angle, 0, (has_angles ? plan->planes.count : 1) * samples * sizeof *self->by_angle);
     for (size_t k = 0; k < plan->weights.classes.count; k++) {
-        const double share = self->class_shares[k];
+        const double share = self->class_shares[k], offset = plan->weights.mean_offset[k];
         for (size_t i = 0; share > 0 && i < samples; i++) {
             const double time_s = plan->target.start_s + (double)i * plan->survey.layout.dt_s;
-            const double angle =
-                reflection_angle_degrees(&self->knots[i], time_s, plan->weights.mean_offset[k]);
-            self->unmuted[i] +=
-                (float)(share * clseis_operator_taper(angle, plan->migration.operator.max_angle_degrees));
+            const double straight_degrees = atan2(offset, self->knots[i].velocity * time_s) / CLSEIS_DEGREE;
+            self->unmuted[i] += (float)(share * clseis_operator_taper(straight_degrees, max_degrees));
             if (has_angles)
-                share_by_angle(self, i, angle, share);
+                share_by_angle(self, i, reflection_angle_degrees(&self->knots[i], time_s, offset), share);
         }
     }
 }

@@ -1,6 +1,5 @@
 /* From the engine's planes, which hold shares of the stack, to a stack and a gather that each show
- * reflectivity. What a stretch mute leaves and what falls at each angle are worked out for a flat reflector.
- */
+ * reflectivity. What falls at each angle is worked out for a flat reflector. */
 #pragma once
 
 #include "pstm/plan.h"

@@ -35,8 +35,12 @@ static size_t next_seed(const sweep *along, const uint8_t *line, size_t at)
     return at;
 }
 
-/* The median, leaving out traces that are only apart within a bin. */
-static size_t usual_gap(const sweep *along, const uint8_t *cover, size_t per_bin)
+typedef struct gaps {
+    size_t median, commonest;
+} gaps;
+
+/* Between seeds, leaving out traces that are only apart within a bin. */
+static gaps measure_gaps(const sweep *along, const uint8_t *cover, size_t per_bin)
 {
     size_t tally[MAX_SPACING_CELLS + 1] = { 0 }, total = 0;
     for (size_t k = 0; k < along->line_count; k++) {
@@ -48,10 +52,14 @@ static size_t usual_gap(const sweep *along, const uint8_t *cover, size_t per_bin
             total += counts;
         }
     }
-    size_t gap = 0;
-    for (size_t below = 0; 2 * below < total; below += tally[gap])
-        gap++;
-    return clseis_max(gap, per_bin);
+    gaps found = { per_bin, per_bin };
+    for (size_t gap = 1, smaller = 0; gap <= MAX_SPACING_CELLS; smaller += tally[gap++]) {
+        if (gap > per_bin && 2 * smaller < total)
+            found.median = gap;
+        if (gap > per_bin && gap < MAX_SPACING_CELLS && tally[gap] > tally[found.commonest])
+            found.commonest = gap;
+    }
+    return found;
 }
 
 static void mark(const sweep *along, uint8_t *line, size_t first, size_t end)
@@ -86,9 +94,10 @@ clseis_coverage clseis_coverage_find(const clseis_cells *cells, const float *loa
     }
     for (int stage = OCCUPIED + 1; stage <= STAGE_COUNT; stage++) {
         const sweep along = sweep_of(cells, (uint8_t)stage);
-        found.spacing[along.axis] = usual_gap(&along, cover, cells->per_bin);
+        const gaps between = measure_gaps(&along, cover, cells->per_bin);
+        found.spacing[along.axis] = between.commonest;
         for (size_t k = 0; k < along.line_count; k++)
-            spread(&along, cover + k * along.line_stride, found.spacing[along.axis]);
+            spread(&along, cover + k * along.line_stride, between.median);
     }
     for (size_t cell = 0; cell < clseis_cell_count(cells); cell++)
         found.covered_count += cover[cell] != 0;

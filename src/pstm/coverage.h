@@ -18,7 +18,7 @@ static inline size_t clseis_cell_count(const clseis_cells *cells)
 
 typedef struct clseis_coverage {
     size_t occupied_count, covered_count;
-    size_t spacing[2]; /* the usual distance between occupied cells along each axis */
+    size_t spacing[2]; /* the commonest distance between occupied cells along each axis */
 } clseis_coverage;
 
 /* `cover` becomes non-zero in the cells that are occupied (`load` is positive) or near enough to one. */

@@ -1,8 +1,10 @@
 #include "pstm/feed.h"
 
 #include "base/sizes.h"
+#include "pstm/levels.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { BLOCK_TRACES = 64 };
 
@@ -84,6 +86,9 @@ clseis_status clseis_feed_read(const clseis_pstm_plan *plan, size_t first, size_
         for (size_t i = 0; i < block; i++)
             traces[done + i] = migrant_of(plan, &headers[i]);
     }
+    for (size_t trace = 0; samples && isfinite(plan->survey.burst_limit) && trace < count; trace++)
+        if (clseis_levels_late_peak(samples + trace * sample_count, sample_count) >= plan->survey.burst_limit)
+            memset(samples + trace * sample_count, 0, sample_count * sizeof *samples);
     if (samples && plan->options->undo_gain > 0)
         CLSEIS_TRY(undo_gain(plan, count, traces, samples, error));
     for (size_t trace = 0; samples && plan->options->balance && trace < count; trace++)

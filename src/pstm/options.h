@@ -6,7 +6,8 @@
 
 typedef enum clseis_dimensions { CLSEIS_FROM_GEOMETRY, CLSEIS_2D, CLSEIS_3D } clseis_dimensions;
 typedef enum clseis_source_shape { CLSEIS_POINT_SOURCE, CLSEIS_LINE_SOURCE } clseis_source_shape;
-typedef enum clseis_toggle { CLSEIS_ON, CLSEIS_OFF } clseis_toggle;
+
+typedef enum clseis_overlap { CLSEIS_OVERLAPPED, CLSEIS_SERIAL } clseis_overlap;
 typedef enum clseis_schedule { CLSEIS_DYNAMIC, CLSEIS_STATIC } clseis_schedule;
 typedef enum clseis_fft_place { CLSEIS_FFT_ON_DEVICE, CLSEIS_FFT_ON_CPU } clseis_fft_place;
 
@@ -24,10 +25,10 @@ typedef struct clseis_pstm_options {
     clseis_range offset_range;
     clseis_source_shape source;
     double undo_gain;
-    bool balance;
+    bool balance, keep_bursts;
     clseis_reals band_hz;
 
-    clseis_toggle topography; /* negative while unset */
+    bool topography;
     double datum, replacement_velocity;
 
     clseis_reals origin, bin, size;
@@ -45,7 +46,7 @@ typedef struct clseis_pstm_options {
     size_t batch;
     clseis_schedule schedule;
     clseis_fft_place fft_on;
-    clseis_toggle overlap;
+    clseis_overlap overlap;
 } clseis_pstm_options;
 
 enum { CLSEIS_MAX_PLANES = 1024, CLSEIS_MAX_SCAN_STEPS = 61 };

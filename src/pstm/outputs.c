@@ -16,6 +16,7 @@ struct clseis_pstm_outputs {
     clseis_pstm_qc *qc;
     clseis_places qc_places;
     float *trace, *gather; /* one allocation */
+    bool has_signal;
 };
 
 static clseis_status open_sinks(clseis_task *task, const char *description, clseis_pstm_outputs *self,
@@ -189,6 +190,8 @@ clseis_status clseis_pstm_outputs_add(clseis_pstm_outputs *self, size_t bin, con
         CLSEIS_TRY(write_gather(self, place, error));
     }
     clseis_amplitudes_stack(self->amplitudes, planes, self->trace);
+    for (size_t i = 0; i < samples && !self->has_signal; i++)
+        self->has_signal = self->trace[i] != 0;
     clseis_pstm_qc_add(self->qc, bin, plan->target.fold[place], self->trace, self->gather);
     return clseis_sink_write(self->image, 1, &header, self->trace, error);
 }
@@ -196,6 +199,10 @@ clseis_status clseis_pstm_outputs_add(clseis_pstm_outputs *self, size_t bin, con
 clseis_status clseis_pstm_outputs_finish(clseis_pstm_outputs *self, clseis_monitor *monitor,
                                          clseis_error *error)
 {
+    if (self->image && !self->has_signal)
+        clseis_warn(
+            monitor,
+            "the image is all zeros: the input is empty, or its times and dips do not reach the grid");
     if (self->scan_picks)
         CLSEIS_TRY(clseis_scan_write(self->scan, self->scan_picks, monitor, error));
     return clseis_pstm_qc_write(self->qc, error);

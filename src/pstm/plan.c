@@ -8,6 +8,13 @@
 static const double default_aperture_dip_degrees = 70;
 static const double lowest_useful_hz = 10; /* sets the Fresnel zone that the default aperture holds */
 
+static const double max_interleaved_offsets = 8;
+
+/* The engine's filters end at the highest safe frequency of the spacing that they are given. With this share
+ * of the true spacing they begin to fall about there instead, and a flat reflector, which aliases only at
+ * twice that frequency, is still safe. */
+static const double filter_pass_share = 0.7;
+
 static double listed_aperture(const clseis_pstm_options *options, double time_s)
 {
     const double *lengths = options->aperture.values, *times_s = options->aperture_times_s.values;
@@ -20,7 +27,8 @@ static double listed_aperture(const clseis_pstm_options *options, double time_s)
     return lengths[next - 1] + share * (lengths[next] - lengths[next - 1]);
 }
 
-double clseis_pstm_plan_aperture(const clseis_pstm_plan *plan, double time_s, double velocity)
+/* `velocity` is the RMS velocity at that time. */
+static double aperture_at(const clseis_pstm_plan *plan, double time_s, double velocity)
 {
     if (plan->options->aperture.count > 0)
         return listed_aperture(plan->options, time_s);
@@ -32,18 +40,12 @@ double clseis_pstm_plan_aperture(const clseis_pstm_plan *plan, double time_s, do
     return velocity * (below_s * tan(dip) + fresnel_s) / 2 + plan->survey.offsets.max / 2;
 }
 
-double clseis_pstm_plan_end_s(const clseis_pstm_plan *plan)
-{
-    return plan->target.start_s + (double)(plan->target.sample_count - 1) * plan->survey.layout.dt_s;
-}
-
 void clseis_pstm_plan_knots(const clseis_pstm_plan *plan, size_t bin, double start_s, double step_s,
                             size_t count, clseis_knot *knots)
 {
     clseis_velocity_knots(plan->velocity, plan->target.chosen[bin], start_s, step_s, count, knots);
     for (size_t k = 0; k < count; k++)
-        knots[k].aperture =
-            (float)clseis_pstm_plan_aperture(plan, start_s + (double)k * step_s, knots[k].velocity);
+        knots[k].aperture = (float)aperture_at(plan, start_s + (double)k * step_s, knots[k].velocity);
 }
 
 static clseis_status choose_dimensions(const clseis_pstm_options *options, clseis_dimensions *dimensions,
@@ -56,26 +58,15 @@ static clseis_status choose_dimensions(const clseis_pstm_options *options, clsei
     return CLSEIS_OK;
 }
 
-static void choose_topography(clseis_pstm_plan *plan, clseis_monitor *monitor)
+/* Only on request: most data keep their elevations after statics have corrected for them. */
+static void choose_topography(clseis_pstm_plan *plan)
 {
     const clseis_pstm_options *options = plan->options;
-    const clseis_interval sources = plan->survey.source_elevations,
-                          receivers = plan->survey.receiver_elevations;
-    const bool vary = clseis_interval_length(sources) > 0 || clseis_interval_length(receivers) > 0;
-    const bool one_is_unset =
-        (sources.min == 0 && sources.max == 0) || (receivers.min == 0 && receivers.max == 0);
-    const bool is_asked =
-        options->topography == CLSEIS_ON || !isnan(options->datum) || !isnan(options->replacement_velocity);
-    const bool is_likely = vary && !plan->survey.stacked && options->topography != CLSEIS_OFF;
-    if (is_likely && one_is_unset && !is_asked)
-        clseis_warn(monitor, "only the %s have elevations, so they are ignored; --topography on uses them",
-                    sources.min == sources.max ? "receivers" : "sources");
-
     const size_t *size = plan->target.places.size;
     const double surface_velocity =
         clseis_velocity_rms(plan->velocity, size[1] / 2 * size[0] + size[0] / 2, 0);
     plan->topography = (clseis_topography){
-        .applies = is_asked || (is_likely && !one_is_unset),
+        .applies = options->topography || !isnan(options->datum) || !isnan(options->replacement_velocity),
         .datum = isnan(options->datum) ? plan->survey.mean_elevation : options->datum,
         .velocity = isnan(options->replacement_velocity) ? surface_velocity : options->replacement_velocity,
     };
@@ -101,13 +92,17 @@ static size_t choose_scales(clseis_pstm_plan *plan)
     return count + 1;
 }
 
-/* That of one offset class, or of the image if that is coarser. */
-static double alias_spacing(const clseis_pstm_plan *plan, size_t axis)
+/* That of the midpoints, or of the image if that is coarser. Neighbouring offsets have much the same
+ * operator, so a few that fill each other's gaps act as one: filtering for each alone would wipe out the
+ * dips. */
+static double trace_spacing(const clseis_pstm_plan *plan, size_t axis)
 {
     if (plan->options->trace_spacing.count > 0)
         return clseis_pair_value(&plan->options->trace_spacing, axis);
     const clseis_grid *own = &plan->binning.grid, *image = &plan->target.grid;
-    double spacing = plan->weights.spacing_bins[axis] * clseis_grid_spacing(own, axis);
+    const double bins = fmax(plan->weights.midpoint_spacing_bins[axis],
+                             plan->weights.class_spacing_bins[axis] / max_interleaved_offsets);
+    double spacing = bins * clseis_grid_spacing(own, axis);
     for (size_t image_axis = 0; image_axis < 2; image_axis++) {
         const double cosine = clseis_point_dot(clseis_point_direction(image->step[image_axis]),
                                                clseis_point_direction(own->step[axis]));
@@ -140,7 +135,7 @@ static clseis_status choose_operator(const clseis_pstm_plan *plan, clseis_operat
         .max_angle_degrees = isnan(stretch) ? 90 : acos(1 / stretch) / CLSEIS_DEGREE,
     };
     for (size_t axis = 0; axis < 2; axis++)
-        chosen->alias_spacing[axis] = options->antialias * alias_spacing(plan, axis);
+        chosen->alias_spacing[axis] = filter_pass_share * options->antialias * plan->trace_spacing[axis];
     memcpy(chosen->band_hz, options->band_hz.values, options->band_hz.count * sizeof(double));
     return CLSEIS_OK;
 }
@@ -169,7 +164,7 @@ static double widest_aperture(const clseis_pstm_plan *plan, double max_velocity,
 {
     const clseis_survey *survey = &plan->survey;
     const double record_s = survey->starts_s.max + (double)survey->layout.sample_count * survey->layout.dt_s;
-    double widest = clseis_pstm_plan_aperture(plan, record_s, max_velocity);
+    double widest = aperture_at(plan, record_s, max_velocity);
     for (size_t i = 0; i < plan->options->aperture.count; i++)
         widest = fmax(widest, plan->options->aperture.values[i]);
     const double anisotropy_margin = 1.5;
@@ -204,7 +199,7 @@ static clseis_status describe_migration(clseis_pstm_plan *plan, clseis_error *er
         .batch_traces = options->batch,
         .static_schedule = options->schedule == CLSEIS_STATIC,
         .fft_on_cpu = options->fft_on == CLSEIS_FFT_ON_CPU,
-        .serial = options->overlap == CLSEIS_OFF,
+        .serial = options->overlap == CLSEIS_SERIAL,
     };
     return choose_operator(plan, &plan->migration.operator, error);
 }
@@ -223,7 +218,9 @@ clseis_status clseis_pstm_plan_make(clseis_source *source, const clseis_pstm_opt
     CLSEIS_TRY(clseis_weights_compute(&plan->survey, &plan->binning, &plan->weights, error));
     CLSEIS_TRY(clseis_planes_choose(&plan->weights, &plan->target.grid, &plan->planes, error));
     CLSEIS_TRY(clseis_survey_check_walks(&plan->survey, error));
-    choose_topography(plan, monitor);
+    choose_topography(plan);
+    for (size_t axis = 0; axis < 2; axis++)
+        plan->trace_spacing[axis] = trace_spacing(plan, axis);
     CLSEIS_TRY(place_bins(plan, error));
     return describe_migration(plan, error);
 }

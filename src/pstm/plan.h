@@ -18,6 +18,7 @@ typedef struct clseis_pstm_plan {
     clseis_weights weights;
     clseis_planes planes;
     clseis_topography topography;
+    double trace_spacing[2]; /* along the survey's axes, for anti-aliasing */
 
     clseis_range scan_percent; /* count 0 without a scan */
     double scales[CLSEIS_MAX_SCAN_STEPS + 1];
@@ -32,12 +33,6 @@ typedef struct clseis_pstm_plan {
 clseis_status clseis_pstm_plan_make(clseis_source *source, const clseis_pstm_options *options,
                                     clseis_monitor *monitor, clseis_pstm_plan *plan, clseis_error *error);
 void clseis_pstm_plan_release(clseis_pstm_plan *plan);
-
-/* The aperture at a time where the RMS velocity is `velocity`. */
-double clseis_pstm_plan_aperture(const clseis_pstm_plan *plan, double time_s, double velocity);
-
-/* The last time of the image. */
-double clseis_pstm_plan_end_s(const clseis_pstm_plan *plan);
 
 /* The knots under a chosen bin, as the engine asks for them. */
 void clseis_pstm_plan_knots(const clseis_pstm_plan *plan, size_t bin, double start_s, double step_s,

@@ -65,7 +65,8 @@ static void choose_offset_classes(const clseis_range *edges, clseis_planes *plan
         *classes = (clseis_classes){ edges->first, edges->step, edges->count - 1 };
     } else { /* merges the survey's own until each fills every bin of a line */
         const size_t own = weights->classes.count;
-        const size_t filling = weights->binning->is_line ? (size_t)(weights->spacing_bins[0] + 0.25) : 1;
+        const size_t filling =
+            weights->binning->is_line ? (size_t)(weights->class_spacing_bins[0] + 0.25) : 1;
         const size_t merged = clseis_max(clseis_min(filling, clseis_divide_up(own, 4)),
                                          clseis_divide_up(own, MAX_DEFAULT_CLASSES));
         *classes = (clseis_classes){ weights->classes.first_edge, weights->classes.step * (double)merged,

@@ -13,9 +13,23 @@ static const char *unit_of(const clseis_pstm_plan *plan)
     return unit == CLSEIS_METRES ? " m" : unit == CLSEIS_FEET ? " ft" : "";
 }
 
+/* Never -0, which would be printed with its sign. */
+static double rounded(double value, double per_unit)
+{
+    return round(value * per_unit) / per_unit + 0.0;
+}
+
 static double azimuth_degrees(const clseis_grid *grid)
 {
-    return fmod(450 - carg(grid->step[0]) / CLSEIS_DEGREE, 360);
+    return fmod(rounded(450 - carg(grid->step[0]) / CLSEIS_DEGREE, 1e4), 360);
+}
+
+/* "2000", or "1800 to 3027". */
+static void state_range(const char *before, double first, double last, FILE *text)
+{
+    fprintf(text, "%s %.0f", before, first);
+    if (round(first) != round(last))
+        fprintf(text, " to %.0f", last);
 }
 
 /* Pairs of a trace and an image sample within the widest aperture, judged by a few bins. Zero only if no
@@ -72,8 +86,9 @@ static void state_survey(const clseis_pstm_plan *plan, FILE *text)
 
 static void state_numbers(const clseis_target *target, clseis_bin_name name, const char *words, FILE *text)
 {
-    fprintf(text, "%s %d to %d, ", words, clseis_target_number(target, target->chosen[0], name),
-            clseis_target_number(target, target->chosen[target->bin_count - 1], name));
+    state_range(words, clseis_target_number(target, target->chosen[0], name),
+                clseis_target_number(target, target->chosen[target->bin_count - 1], name), text);
+    fputs(", ", text);
 }
 
 static void state_grid(const clseis_pstm_plan *plan, FILE *text)
@@ -82,17 +97,18 @@ static void state_grid(const clseis_pstm_plan *plan, FILE *text)
     const clseis_grid *grid = &target->grid;
     const clseis_point origin = clseis_target_point(target, 0);
     if (plan->binning.is_line)
-        fprintf(text, "grid: %zu bins of %.4g", grid->size[0], clseis_grid_spacing(grid, 0));
+        fprintf(text, "grid: %zu bin%s of %.4g", grid->size[0], grid->size[0] == 1 ? "" : "s",
+                clseis_grid_spacing(grid, 0));
     else
         fprintf(text, "grid: %zu x %zu bins of %.4g x %.4g", grid->size[0], grid->size[1],
                 clseis_grid_spacing(grid, 0), clseis_grid_spacing(grid, 1));
-    fprintf(text, "%s from (%.2f, %.2f), azimuth %.2f%s\n", unit_of(plan), creal(origin), cimag(origin),
-            azimuth_degrees(grid),
+    fprintf(text, "%s from (%.2f, %.2f), azimuth %.7g%s\n", unit_of(plan), rounded(creal(origin), 100),
+            rounded(cimag(origin), 100), azimuth_degrees(grid),
             !target->is_fitted         ? ""
             : plan->binning.by_numbers ? ", by the headers' numbers"
                                        : ", fitted to the midpoints");
 
-    fprintf(text, "image: %zu bins, ", target->bin_count);
+    fputs("image: ", text);
     if (plan->binning.is_line) {
         state_numbers(target, CLSEIS_CDP_NUMBER, "CDPs", text);
     } else {
@@ -102,30 +118,42 @@ static void state_grid(const clseis_pstm_plan *plan, FILE *text)
     clseis_interval fold = CLSEIS_EMPTY_INTERVAL;
     for (size_t bin = 0; bin < target->bin_count; bin++)
         clseis_interval_add(&fold, target->fold[target->chosen[bin]]);
-    fprintf(text, "%g to %g s, fold %.0f to %.0f\n", target->start_s, clseis_pstm_plan_end_s(plan), fold.min,
-            fold.max);
+    fprintf(text, "%g to %g s", target->start_s,
+            target->start_s + (double)(target->sample_count - 1) * plan->survey.layout.dt_s);
+    state_range(", fold", fold.min, fold.max, text);
+    fputc('\n', text);
 }
 
 static void state_operator(const clseis_pstm_plan *plan, FILE *text)
 {
     const clseis_velocity_facts velocity = clseis_velocity_about(plan->velocity);
     const clseis_operator *chosen = &plan->migration.operator;
-    fprintf(text, "operator: RMS velocity %.0f to %.0f, aperture up to %.0f%s, dips to %g degrees, ",
-            velocity.min, velocity.max, plan->migration.max_aperture, unit_of(plan), chosen->max_dip_degrees);
+    state_range("operator: RMS velocity", velocity.min, velocity.max, text);
+    fprintf(text, ", aperture up to %.0f%s, dips to %g degrees, ", plan->migration.max_aperture,
+            unit_of(plan), chosen->max_dip_degrees);
     if (chosen->alias_spacing[0] == 0)
         fputs("no anti-aliasing\n", text);
     else if (plan->binning.is_line)
-        fprintf(text, "anti-aliased for %.4g%s\n", chosen->alias_spacing[0], unit_of(plan));
+        fprintf(text, "anti-aliased for %.4g%s\n", plan->trace_spacing[0], unit_of(plan));
     else
-        fprintf(text, "anti-aliased for %.4g x %.4g%s\n", chosen->alias_spacing[0], chosen->alias_spacing[1],
+        fprintf(text, "anti-aliased for %.4g x %.4g%s\n", plan->trace_spacing[0], plan->trace_spacing[1],
                 unit_of(plan));
+}
 
+static void state_topography(const clseis_pstm_plan *plan, FILE *text)
+{
     const clseis_interval sources = plan->survey.source_elevations,
                           receivers = plan->survey.receiver_elevations;
+    const bool vary = clseis_interval_length(sources) > 0 || clseis_interval_length(receivers) > 0;
+    if (!plan->topography.applies && (!vary || plan->survey.stacked))
+        return;
+    fprintf(text, "elevations: sources %.1f to %.1f, receivers %.1f to %.1f%s, ", sources.min, sources.max,
+            receivers.min, receivers.max, unit_of(plan));
     if (plan->topography.applies)
-        fprintf(text, "topography: elevations %.1f to %.1f%s, datum %.1f, replacement velocity %.0f\n",
-                fmin(sources.min, receivers.min), fmax(sources.max, receivers.max), unit_of(plan),
-                plan->topography.datum, plan->topography.velocity);
+        fprintf(text, "datum %.1f, replacement velocity %.0f\n", plan->topography.datum,
+                plan->topography.velocity);
+    else
+        fputs("not used; give --topography unless statics have been applied\n", text);
 }
 
 static void state_gathers(const clseis_pstm_plan *plan, FILE *text)
@@ -152,6 +180,8 @@ static void warn(const clseis_pstm_plan *plan, clseis_monitor *monitor)
     if (plan->planes.kind == CLSEIS_STACK_ONLY &&
         options->offsets.count + options->tiles.count + options->angles_degrees.count > 0)
         clseis_warn(monitor, "--offsets, --tiles and --angles do nothing without --gathers");
+    if (clseis_grid_bin_count(&plan->binning.grid) == 1 && plan->survey.used_count > 1)
+        clseis_warn(monitor, "all traces share one midpoint, and migration needs many to focus an image");
     if (options->scan_percent.count > 0 && plan->scan_percent.count == 0)
         clseis_warn(monitor, "--scan does nothing without --scan-picks or --scan-images");
     if (plan->binning.is_line && plan->survey.numbers[CLSEIS_CDP_NUMBER].count > 1 &&
@@ -164,15 +194,16 @@ static void record(const clseis_pstm_plan *plan, double contributions, json_t *f
 {
     const clseis_grid *grid = &plan->target.grid;
     const clseis_point origin = clseis_target_point(&plan->target, 0);
-    const double *alias_spacing = plan->migration.operator.alias_spacing;
+
     json_object_update_new(
         findings,
         json_pack("{s:i, s:I, s:{s:[f,f], s:[f,f], s:[I,I], s:f, s:b}, s:[f,f], s:f, s:o, s:f}", "dimensions",
                   plan->binning.is_line ? 2 : 3, "live_traces", (json_int_t)plan->survey.used_count, "grid",
                   "origin", creal(origin), cimag(origin), "bin", clseis_grid_spacing(grid, 0),
                   clseis_grid_spacing(grid, 1), "size", (json_int_t)grid->size[0], (json_int_t)grid->size[1],
-                  "azimuth", azimuth_degrees(grid), "crooked", grid->path != NULL, "alias_spacing",
-                  alias_spacing[0], alias_spacing[1], "max_aperture", plan->migration.max_aperture, "datum",
+                  "azimuth", azimuth_degrees(grid), "crooked", grid->path != NULL, "trace_spacing",
+                  plan->trace_spacing[0], plan->trace_spacing[1], "max_aperture",
+                  plan->migration.max_aperture, "datum",
                   plan->topography.applies ? json_real(plan->topography.datum) : json_null(), "contributions",
                   contributions));
 }
@@ -187,6 +218,7 @@ clseis_status clseis_statement_make(clseis_task *task, const clseis_pstm_plan *p
     state_survey(plan, text);
     state_grid(plan, text);
     state_operator(plan, text);
+    state_topography(plan, text);
     state_gathers(plan, text);
     if (fclose(text) != 0)
         return clseis_fail_memory(error, "the plan");

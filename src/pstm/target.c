@@ -152,7 +152,8 @@ static clseis_status choose_bins(const clseis_pstm_options *options, clseis_targ
         return clseis_fail(error, CLSEIS_BAD_OPTION,
                            "--cdps is for a 2-D line, and this grid is 3-D; use --inlines and --crosslines");
     target->bin_count = clseis_grid_bin_count(&target->grid);
-    target->chosen = calloc(target->bin_count, sizeof *target->chosen);
+
+    target->chosen = calloc(clseis_max(target->bin_count, 1), sizeof *target->chosen);
     if (!target->chosen)
         return clseis_fail_memory(error, "the image grid");
     for (size_t bin = 0; bin < target->bin_count; bin++)

@@ -1,5 +1,6 @@
 #include "pstm/weights.h"
 
+#include "base/quantile.h"
 #include "base/sizes.h"
 #include "pstm/geometry/spacing.h"
 
@@ -49,15 +50,10 @@ static size_t class_of(const clseis_weights *weights, const clseis_footprint *tr
     return clseis_nearest_of((trace->offset - classes->first_edge) / classes->step - 0.5, classes->count);
 }
 
-static size_t entry_of(const clseis_weights *weights, const clseis_footprint *trace)
-{
-    return class_of(weights, trace) * clseis_cell_count(&weights->cells) +
-           clseis_weights_cell_of_trace(weights, trace);
-}
-
 float clseis_weights_of_trace(const clseis_weights *weights, const clseis_footprint *trace)
 {
-    return weights->per_trace[entry_of(weights, trace)];
+    const size_t first_entry = class_of(weights, trace) * clseis_cell_count(&weights->cells);
+    return weights->per_trace[first_entry + clseis_weights_cell_of_trace(weights, trace)];
 }
 
 /* One class for each offset where they are regular, and otherwise about as many as the fold. */
@@ -83,13 +79,15 @@ static clseis_status choose_classes(clseis_weights *weights, clseis_error *error
     return CLSEIS_OK;
 }
 
-/* Leaves the number of traces in each entry of per_trace. */
-static void count_traces(clseis_weights *weights)
+/* Leaves the number of traces in each entry of per_trace, and in each cell of `fold`. */
+static void count_traces(clseis_weights *weights, float *fold)
 {
     double counts[CLSEIS_MAX_CLASSES] = { 0 };
     CLSEIS_FOR_EACH_TRACE (trace, weights->survey) {
         const size_t k = class_of(weights, &trace);
-        weights->per_trace[entry_of(weights, &trace)]++;
+        const size_t cell = clseis_weights_cell_of_trace(weights, &trace);
+        weights->per_trace[k * clseis_cell_count(&weights->cells) + cell]++;
+        fold[cell]++;
         weights->mean_offset[k] += (trace.offset - weights->mean_offset[k]) / ++counts[k];
     }
 }
@@ -111,7 +109,36 @@ static void cover_classes(clseis_weights *weights, float *total)
             spacings[axis] += (double)found.occupied_count * (double)found.spacing[axis];
     }
     for (size_t axis = 0; axis < 2; axis++)
-        weights->spacing_bins[axis] = spacings[axis] / occupied / (double)weights->cells.per_bin;
+        weights->class_spacing_bins[axis] = spacings[axis] / occupied / (double)weights->cells.per_bin;
+}
+
+/* From one end of a row or column, until the fold first reaches `least`. */
+static void raise_rim(float *total, size_t count, ptrdiff_t stride, float least)
+{
+    for (ptrdiff_t k = 0; k < (ptrdiff_t)count && total[k * stride] <= least; k++)
+        total[k * stride] = total[k * stride] > 0 ? least : 0;
+}
+
+/* Where the fold dwindles at the survey's rim, the image fades with it. Making up for it in full would spread
+ * the noise of a few traces far inwards. `values` is room to work in. */
+static void fade_rim(const clseis_cells *cells, float *total, double *values)
+{
+    size_t count = 0;
+    for (size_t cell = 0; cell < clseis_cell_count(cells); cell++)
+        if (total[cell] > 0)
+            values[count++] = total[cell];
+    const float least =
+        (float)fmin(clseis_quantile(values, count, 0.25), clseis_quantile(values, count, 0.5) / 2);
+
+    const size_t columns = cells->size[0], rows = cells->size[1];
+    for (size_t row = 0; row < rows; row++) {
+        raise_rim(total + row * columns, columns, 1, least);
+        raise_rim(total + row * columns + columns - 1, columns, -1, least);
+    }
+    for (size_t column = 0; rows > 1 && column < columns; column++) {
+        raise_rim(total + column, rows, (ptrdiff_t)columns, least);
+        raise_rim(total + (rows - 1) * columns + column, rows, -(ptrdiff_t)columns, least);
+    }
 }
 
 static void share_out(clseis_weights *weights, float *total, float *area)
@@ -146,13 +173,19 @@ clseis_status clseis_weights_compute(const clseis_survey *survey, const clseis_b
     const size_t cell_count = clseis_cell_count(&weights->cells);
     weights->per_trace = calloc(weights->classes.count * cell_count, sizeof *weights->per_trace);
     weights->cover = calloc(weights->classes.count, cell_count);
-    float *scratch = calloc(2 * cell_count, sizeof *scratch);
-    const bool allocated = weights->per_trace && weights->cover && scratch;
+    float *total = calloc(cell_count, sizeof *total);
+    void *scratch = calloc(cell_count, sizeof(double));
+    const bool allocated = weights->per_trace && weights->cover && total && scratch;
     if (allocated) {
-        count_traces(weights);
-        cover_classes(weights, scratch);
-        share_out(weights, scratch, scratch + cell_count);
+        count_traces(weights, scratch);
+        const clseis_coverage all = clseis_coverage_find(&weights->cells, scratch, weights->cover);
+        for (size_t axis = 0; axis < 2; axis++)
+            weights->midpoint_spacing_bins[axis] = (double)all.spacing[axis] / (double)weights->cells.per_bin;
+        cover_classes(weights, total);
+        fade_rim(&weights->cells, total, scratch);
+        share_out(weights, total, scratch);
     }
+    free(total);
     free(scratch);
     return allocated ? CLSEIS_OK : clseis_fail_memory(error, "the traces' weights");
 }

@@ -26,7 +26,8 @@ typedef struct clseis_weights {
         density[CLSEIS_MAX_CLASSES]; /* occupied cells per covered cell: a sparse class gets a small share */
     float *per_trace;                /* [class][cell] */
     uint8_t *cover;                  /* [class][cell] */
-    double spacing_bins[2];          /* between the midpoints of one class */
+    double midpoint_spacing_bins[2],
+        class_spacing_bins[2]; /* between all midpoints, and those of one class */
 } clseis_weights;
 
 /* `weights` starts zeroed, and borrows the survey and its bins. */

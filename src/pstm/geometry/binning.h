@@ -6,8 +6,6 @@
 #include "pstm/geometry/grid.h"
 #include "pstm/geometry/survey.h"
 
-#define CLSEIS_BINNING_REMEDY "look for stray coordinates with `clseis info`"
-
 typedef struct clseis_binning {
     clseis_grid grid;
     bool is_line;

@@ -6,6 +6,9 @@
 
 enum { CLSEIS_MAX_BINS = 10000000 };
 
+/* For a grid that the midpoints, not the user, made too large. */
+#define CLSEIS_BINNING_REMEDY "look for stray coordinates with `clseis info`"
+
 /* A position in bins along the first and second axes, from the centre of the first bin. */
 typedef struct clseis_index {
     double i, j;

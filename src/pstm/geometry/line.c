@@ -1,7 +1,7 @@
 #include "pstm/geometry/line.h"
 
 #include "base/sizes.h"
-#include "pstm/geometry/binning.h"
+#include "pstm/geometry/fit.h"
 #include "pstm/geometry/spacing.h"
 
 #include <stdlib.h>
@@ -14,23 +14,21 @@ typedef struct node {
     clseis_point sum;
 } node;
 
-/* Turns each sum into a mean, and fills the empty bins from their neighbours. */
+/* Turns each sum into a mean, and fills the empty bins from their neighbours. At least one has points. */
 static void average(node *nodes, size_t count)
 {
-    size_t previous = count;
+    size_t first_empty = 0;
     for (size_t i = 0; i < count; i++) {
         if (nodes[i].weight == 0)
             continue;
-        nodes[i].sum /= nodes[i].weight;
-        for (size_t k = previous == count ? 0 : previous + 1; k < i; k++) {
-            const double share = previous == count ? 0 : (double)(i - k) / (double)(i - previous);
-            nodes[k].sum =
-                nodes[i].sum + share * (nodes[previous == count ? i : previous].sum - nodes[i].sum);
-        }
-        previous = i;
+        const clseis_point here = nodes[i].sum /= nodes[i].weight;
+        const clseis_point before = first_empty > 0 ? nodes[first_empty - 1].sum : here;
+        for (size_t k = first_empty; k < i; k++)
+            nodes[k].sum = here + (before - here) * (double)(i - k) / (double)(i + 1 - first_empty);
+        first_empty = i + 1;
     }
-    for (size_t k = previous + 1; k < count; k++)
-        nodes[k].sum = nodes[previous].sum;
+    for (size_t k = first_empty; k > 0 && k < count; k++)
+        nodes[k].sum = nodes[k - 1].sum;
 }
 
 /* A local straight fit, which is longer the more the midpoints scatter. */
@@ -70,20 +68,20 @@ static clseis_status follow(const node *nodes, double scatter_bins, double toler
 static double gather_by_number(const clseis_survey *survey, clseis_bin_name key, bool use_centres,
                                node *nodes)
 {
-    for (int pass = 0;; pass++) {
-        double squares = 0;
-        CLSEIS_FOR_EACH_TRACE (trace, survey) {
-            node *own = &nodes[(size_t)clseis_series_index(survey->numbers[key], trace.numbers[key])];
-            const clseis_point point = use_centres ? trace.centre : trace.midpoint;
-            if (pass == 0)
-                *own = (node){ own->weight + 1, own->sum + point };
-            else
-                squares += clseis_point_square(point - own->sum);
-        }
-        if (pass == 1)
-            return sqrt(squares / (double)survey->used_count);
-        average(nodes, survey->numbers[key].count);
+    const clseis_series numbers = survey->numbers[key];
+    CLSEIS_FOR_EACH_TRACE (trace, survey) {
+        node *own = &nodes[(size_t)clseis_series_index(numbers, trace.numbers[key])];
+        own->weight++;
+        own->sum += use_centres ? trace.centre : trace.midpoint;
     }
+    average(nodes, numbers.count);
+
+    double squares = 0;
+    CLSEIS_FOR_EACH_TRACE (trace, survey) {
+        const node *own = &nodes[(size_t)clseis_series_index(numbers, trace.numbers[key])];
+        squares += clseis_point_square((use_centres ? trace.centre : trace.midpoint) - own->sum);
+    }
+    return sqrt(squares / (double)survey->used_count);
 }
 
 clseis_status clseis_line_fit_numbers(const clseis_survey *survey, clseis_bin_name key, bool use_centres,

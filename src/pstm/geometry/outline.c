@@ -1,6 +1,6 @@
 #include "pstm/geometry/outline.h"
 
-#include "base/sizes.h"
+#include "pstm/velocity/hull.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,33 +13,12 @@ typedef struct outline {
     size_t count, capacity;
 } outline;
 
-static int compare_points(const void *a, const void *b)
-{
-    const clseis_point difference = *(const clseis_point *)a - *(const clseis_point *)b;
-    const double order = creal(difference) != 0 ? creal(difference) : cimag(difference);
-    return (order > 0) - (order < 0);
-}
-
-/* Andrew's monotone chain: along the bottom from left to right, then back along the top. */
 static void reduce_to_hull(outline *shape)
 {
-    if (shape->count < 3)
+    if (shape->count == 0)
         return;
-    qsort(shape->points, shape->count, sizeof *shape->points, compare_points);
     clseis_point *hull = shape->points + shape->capacity;
-    size_t size = 0;
-    for (int side = 0; side < 2; side++) {
-        const size_t start = size;
-        for (size_t i = 0; i < shape->count; i++) {
-            const clseis_point next = shape->points[side == 0 ? i : shape->count - 1 - i];
-            while (size >= start + 2 &&
-                   clseis_point_cross(hull[size - 1] - hull[size - 2], next - hull[size - 2]) <= 0)
-                size--;
-            hull[size++] = next;
-        }
-        size--; /* the other side starts with it */
-    }
-    shape->count = clseis_min(size, shape->count);
+    shape->count = clseis_hull_find(shape->points, shape->count, hull);
     memcpy(shape->points, hull, shape->count * sizeof *hull);
 }
 
@@ -66,25 +45,26 @@ static double enclosing_area(const outline *shape, clseis_point direction)
     return clseis_interval_length(box.x) * clseis_interval_length(box.y);
 }
 
+static clseis_point edge_direction(const outline *shape, size_t edge)
+{
+    return clseis_point_direction(shape->points[(edge + 1) % shape->count] - shape->points[edge]);
+}
+
+/* Each round takes the edge with the next larger rectangle. */
 static void rank_edges(const outline *shape, clseis_directions *directions)
 {
-    double areas[CLSEIS_MAX_DIRECTIONS];
-    for (size_t edge = 0; edge < shape->count; edge++) {
-        const clseis_point direction =
-            clseis_point_direction(shape->points[(edge + 1) % shape->count] - shape->points[edge]);
-        const double area = enclosing_area(shape, direction);
-        size_t rank = directions->count;
-        directions->count = clseis_min(rank + 1, CLSEIS_MAX_DIRECTIONS);
-        for (; rank > 0 && areas[rank - 1] > area; rank--) {
-            if (rank < CLSEIS_MAX_DIRECTIONS) {
-                areas[rank] = areas[rank - 1];
-                directions->items[rank] = directions->items[rank - 1];
+    for (double taken = -1; directions->count < CLSEIS_MAX_DIRECTIONS; directions->count++) {
+        double least = INFINITY;
+        for (size_t edge = 0; edge < shape->count; edge++) {
+            const double area = enclosing_area(shape, edge_direction(shape, edge));
+            if (area > taken && area < least) {
+                least = area;
+                directions->items[directions->count] = edge_direction(shape, edge);
             }
         }
-        if (rank < CLSEIS_MAX_DIRECTIONS) {
-            areas[rank] = area;
-            directions->items[rank] = direction;
-        }
+        if (isinf(least))
+            return;
+        taken = least;
     }
 }
 

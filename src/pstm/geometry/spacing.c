@@ -98,8 +98,8 @@ static void fill(const clseis_survey *survey, clseis_point direction, clseis_int
             values->bars[values->count++] = values->bars[i];
 }
 
-clseis_status clseis_spacing_of_midpoints(const clseis_survey *survey, clseis_point direction,
-                                          clseis_spacing *spacing, clseis_error *error)
+static clseis_status find(const clseis_survey *survey, clseis_point direction, clseis_spacing *spacing,
+                          clseis_error *error)
 {
     clseis_interval extent = CLSEIS_EMPTY_INTERVAL;
     CLSEIS_FOR_EACH_TRACE (trace, survey)
@@ -125,10 +125,16 @@ clseis_status clseis_spacing_of_midpoints(const clseis_survey *survey, clseis_po
     return allocated ? CLSEIS_OK : clseis_fail_memory(error, "a histogram of the geometry");
 }
 
+clseis_status clseis_spacing_of_midpoints(const clseis_survey *survey, clseis_point direction,
+                                          clseis_spacing *spacing, clseis_error *error)
+{
+    return find(survey, direction, spacing, error);
+}
+
 clseis_status clseis_spacing_of_offsets(const clseis_survey *survey, clseis_spacing *spacing,
                                         clseis_error *error)
 {
-    return clseis_spacing_of_midpoints(survey, 0, spacing, error);
+    return find(survey, 0, spacing, error);
 }
 
 void clseis_spacing_complete(const clseis_survey *survey, double mean_gap, clseis_spacing *spacing)

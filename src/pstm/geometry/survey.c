@@ -2,6 +2,7 @@
 
 #include "base/sizes.h"
 #include "io/descriptor.h"
+#include "pstm/levels.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -24,6 +25,7 @@ typedef struct census {
     size_t first_unset_trace;                   /* one with a station at (0, 0), or SIZE_MAX */
     double offset_words, distances, elevations; /* sums */
     record first;
+    clseis_levels levels;
     clseis_interval numbers[CLSEIS_BIN_NAMES];
     int64_t number_steps[CLSEIS_BIN_NAMES];
 } census;
@@ -94,9 +96,13 @@ static clseis_status take_census(clseis_survey *survey, clseis_monitor *monitor,
     for (size_t first = 0; status == CLSEIS_OK && first < total; first += block) {
         const size_t count = clseis_min(block, total - first);
         status = clseis_source_read(survey->source, first, count, headers, samples, error);
-        for (size_t i = 0; status == CLSEIS_OK && i < count; i++)
-            if (headers[i].live)
-                count_trace(survey, all, &headers[i], first + i);
+        for (size_t i = 0; status == CLSEIS_OK && i < count; i++) {
+            if (!headers[i].live)
+                continue;
+            count_trace(survey, all, &headers[i], first + i);
+            clseis_levels_add(&all->levels, first + i, samples + i * survey->layout.sample_count,
+                              survey->layout.sample_count);
+        }
         if (status == CLSEIS_OK)
             status = clseis_progress(monitor, "survey", (double)(first + count) / (double)total, error);
     }
@@ -279,6 +285,9 @@ clseis_status clseis_survey_read(clseis_source *source, const clseis_pstm_option
     CLSEIS_TRY(choose_placing(survey, &all, error));
     if (survey->placing == CLSEIS_BY_STATIONS)
         CLSEIS_TRY(check_stations(survey, &all, monitor, error));
+    clseis_levels_advise(&all.levels, options, monitor);
+    survey->burst_limit =
+        options->keep_bursts ? INFINITY : clseis_levels_burst_limit(&all.levels, source, monitor);
     return measure_extents(survey, error);
 }
 

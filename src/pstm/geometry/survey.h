@@ -50,6 +50,7 @@ typedef struct clseis_survey {
     clseis_interval starts_s;
     clseis_interval source_elevations, receiver_elevations;
     double mean_elevation;
+    float burst_limit; /* see levels.h */
 
     size_t used_count; /* live, and within --offset-range */
     clseis_box midpoints;
