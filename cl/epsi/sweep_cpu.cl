@@ -8,6 +8,19 @@
 #include "epsi/rules.cl"
 #include "fft/lanes.cl"
 
+/* No hardware foresees such strides. Few bins, since the strides may also map them to one set of the cache.
+ */
+#define BINS_AHEAD 4
+
+INLINE void prefetch_tile(global const float2 *tile)
+{
+#if defined __x86_64__ || defined __aarch64__
+#pragma unroll
+    for (int i = 0; i < TILE * LANES; i += 64 / sizeof(float2))
+        __builtin_prefetch((const void *)(size_t)(tile + i));
+#endif
+}
+
 INLINE bool all_dead(global const int *cells)
 {
     return sum_lanes(to_floatv(load_intv(cells))) == CELL_DEAD;
@@ -28,15 +41,23 @@ sweep_tile(MIX_PARAMETERS, global float2 *out, uint trace_count, uint bin_count,
     cells += trace_offset + first;
     first_breaks += trace_offset + first;
 
-    bool live[TILE];
-    for (uint g = 0; g < group_count; g++)
+    bool live[TILE], any_live = false;
+    for (uint g = 0; g < group_count; g++) {
         live[g] = !all_dead(cells + g * LANES);
+        any_live |= live[g];
+    }
 
-    for (uint k = 0; k < bin_count; k++)
+    const size_t ahead = (size_t)BINS_AHEAD * trace_count;
+    for (size_t k = 0, at = first; any_live && k < bin_count; k++, at += trace_count) {
+        prefetch_tile(a0 + at + ahead);
+        if (term_count > 1)
+            prefetch_tile(a1 + at + ahead);
+        if (term_count > 2)
+            prefetch_tile(a2 + at + ahead);
         for (uint g = 0; g < group_count; g++)
             if (live[g])
-                bins[g * bin_count + k] =
-                    mix_at(MIX_ARGUMENTS, k, (size_t)k * trace_count + first + g * LANES);
+                bins[g * bin_count + k] = mix_at(MIX_ARGUMENTS, k, at + g * LANES);
+    }
 
     for (uint g = 0; g < group_count; g++) {
         if (!live[g])
@@ -47,8 +68,9 @@ sweep_tile(MIX_PARAMETERS, global float2 *out, uint trace_count, uint bin_count,
         fft_forward(plan, samples, sample_count, bins + g * bin_count, bin_count);
     }
 
-    for (uint k = 0; k < bin_count; k++)
+    for (size_t k = 0, at = first; k < bin_count; k++, at += trace_count) {
+        prefetch_tile(out + at + ahead);
         for (uint g = 0; g < group_count; g++)
-            store_complexv(out + (size_t)k * trace_count + first + g * LANES,
-                           live[g] ? bins[g * bin_count + k] : (complexv){ 0, 0 });
+            store_complexv(out + at + g * LANES, live[g] ? bins[g * bin_count + k] : (complexv){ 0, 0 });
+    }
 }

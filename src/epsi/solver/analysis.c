@@ -1,5 +1,6 @@
 #include "epsi/solver/analysis.h"
 
+#include "base/quantile.h"
 #include "base/sizes.h"
 
 #include <math.h>
@@ -11,7 +12,9 @@ static const float BREAK_ENERGY = 0.1f;     /* first passes this share of the tr
 static const double SMOOTHING_HZ = 2;       /* standard deviation of the Gaussian that smooths the spectrum */
 static const double BAND_EDGE = 1e-4;       /* of the peak power */
 static const double FILTER_REACH_S = 0.25;
-static const double NOISE_PERIODS = 3; /* in a window of the noise estimate */
+static const double NOISE_PERIODS = 3;    /* in a window of the noise estimate */
+static const double NOISE_QUANTILE = 0.2; /* of the windows, whose others also hold diffractions */
+static const double NOISE_BIAS = 0.8;     /* that quantile of the RMS of so few periods of pure noise */
 
 enum { MEDIAN_REACH = 2, MEDIAN_CELLS = (2 * MEDIAN_REACH + 1) * (2 * MEDIAN_REACH + 1), NO_BREAK = -1 };
 
@@ -207,17 +210,6 @@ void clseis_analysis_destroy(clseis_analysis *analysis)
 
 /* ---- Levels ---- */
 
-static int compare_floats(const void *a, const void *b)
-{
-    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
-}
-
-static double quantile(float *values, size_t count, double fraction)
-{
-    qsort(values, count, sizeof *values, compare_floats);
-    return count ? values[(size_t)(fraction * (double)(count - 1))] : 0;
-}
-
 /* `taps` has the lags from -reach to reach. */
 static void convolve(const float *trace, size_t count, const float *taps, size_t reach, float *out)
 {
@@ -251,7 +243,7 @@ static bool find_incoherent(const clseis_panel *panel, const float *trace, float
     return true;
 }
 
-/* The noise is the median over windows of what neighbours do not share. Looking ahead of the first break
+/* The noise is what neighbours do not share, in the quieter windows. Looking ahead of the first break
  * instead would take the remains of a direct wave for noise, and a mute for silence. */
 clseis_status clseis_analysis_levels(const clseis_analysis *analysis, const clseis_panel *panel,
                                      const clseis_band *band, const double complex *filter, size_t first,
@@ -259,19 +251,19 @@ clseis_status clseis_analysis_levels(const clseis_analysis *analysis, const clse
 {
     const size_t count = panel->sample_count, reach = samples_in(panel, FILTER_REACH_S);
     const size_t window = samples_in(panel, NOISE_PERIODS * analysis->period * panel->dt_s);
-    float *taps =
-        calloc(2 * reach + 1 + 2 * count + analysis->sampled_count * (count / window), sizeof *taps);
-    if (!taps)
+    const size_t most_windows = analysis->sampled_count * (count / window);
+    double *energies = calloc(1, most_windows * sizeof(double) + (2 * reach + 1 + 2 * count) * sizeof(float));
+    if (!energies)
         return clseis_fail_memory(error, "the noise level");
-    float *filtered = taps + 2 * reach + 1, *incoherent = filtered + count, *energies = incoherent + count;
-    float peaks[CLSEIS_SAMPLED_TRACES];
+    float *taps = (float *)(energies + most_windows), *filtered = taps + 2 * reach + 1,
+          *incoherent = filtered + count;
     for (size_t lag = 0; lag <= reach; lag++)
         taps[reach + lag] = taps[reach - lag] =
             (float)(creal(2 * clseis_band_sample(band, filter, (long)lag) - filter[0]) /
                     (double)band->length);
 
     size_t window_count = 0;
-    double energy = 0;
+    double energy = 0, peaks[CLSEIS_SAMPLED_TRACES];
     for (size_t i = 0; i < analysis->sampled_count; i++) {
         const float *trace = analysis->sampled[i];
         convolve(trace, count, taps, reach, filtered);
@@ -284,9 +276,11 @@ clseis_status clseis_analysis_levels(const clseis_analysis *analysis, const clse
             if (trace[t] != 0 && trace[t + window - 1] != 0)
                 energies[window_count++] = dot(filtered + t, filtered + t, window) / (float)window;
     }
-    *levels = (clseis_levels){ .rms = sqrt(energy / (double)(analysis->sampled_count * count)),
-                               .strong = quantile(peaks, analysis->sampled_count, 0.95),
-                               .noise = sqrt(quantile(energies, window_count, 0.5)) };
-    free(taps);
+    *levels = (clseis_levels){
+        .rms = sqrt(energy / (double)(analysis->sampled_count * count)),
+        .strong = clseis_quantile(peaks, analysis->sampled_count, 0.95),
+        .noise = window_count ? sqrt(clseis_quantile(energies, window_count, NOISE_QUANTILE)) / NOISE_BIAS : 0
+    };
+    free(energies);
     return CLSEIS_OK;
 }

@@ -7,7 +7,8 @@
 
 enum { MISFIT = CLSEIS_DATA, RESPONSE = CLSEIS_MODEL, PRODUCT = CLSEIS_PRODUCT, SPIKES = CLSEIS_SPARE };
 
-static const double GROWING_ITERATIONS = 10; /* until the window reaches the end of the record */
+static const clseis_reach WAVELET_REACH = { 1, 1 }; /* around the source delay */
+static const double GROWING_ITERATIONS = 10;        /* until the window reaches the end of the record */
 
 static clseis_status start(clseis_solver *solver, clseis_error *error)
 {
@@ -15,9 +16,9 @@ static clseis_status start(clseis_solver *solver, clseis_error *error)
     const double dt_s = solver->panel->dt_s;
     double *window_s = solver->settings.wavelet_s;
     if (isnan(window_s[0]) || isnan(window_s[1])) {
-        const long reach = lround(solver->analysis.period);
-        window_s[0] = (double)(solver->delay - reach) * dt_s;
-        window_s[1] = (double)(solver->delay + reach) * dt_s;
+        const clseis_lags found = clseis_solver_lags(solver, solver->delay, WAVELET_REACH);
+        window_s[0] = (double)found.first * dt_s;
+        window_s[1] = (double)found.last * dt_s;
     }
     solver->w_lags = (clseis_lags){ clseis_solver_samples(solver, window_s[0]),
                                     clseis_solver_samples(solver, window_s[1]) };
@@ -32,7 +33,8 @@ static clseis_rule pick_rule(const clseis_solver *solver)
 {
     const long water = solver->analysis.first_arrival - solver->delay;
     const long first = solver->mute - solver->delay - water / 4;
-    return (clseis_rule){ CLSEIS_PICK, .first = (int32_t)(first > 0 ? first : 0),
+    return (clseis_rule){ .kind = CLSEIS_PICK,
+                          .first = (int32_t)(first > 0 ? first : 0),
                           .lead = (int32_t)(solver->delay + lround(solver->analysis.period / 2)),
                           .reach = (int32_t)(water / 2 - solver->delay),
                           .growth = (float)fmin((double)solver->iteration / GROWING_ITERATIONS, 1) };
@@ -45,12 +47,11 @@ static void pick_spikes(clseis_solver *solver)
     double complex *adjoint = solver->scratch[0];
     for (size_t k = 0; k < solver->band.bin_count; k++)
         adjoint[k] = conj(solver->w[k]);
-    if (solver->iteration > 0)
-        clseis_cubes_multiply(cubes, PRODUCT, MISFIT, CLSEIS_TIMES_P_ADJOINT);
-    clseis_cubes_sweep(cubes, SPIKES, MIX(FILTERED(1, adjoint, MISFIT), TERM(-1, PRODUCT)),
-                       pick_rule(solver));
+    if (solver->iteration > 0) /* the first comes ready */
+        clseis_cubes_multiply(cubes, SPIKES, MISFIT, CLSEIS_TIMES_P_ADJOINT);
+    clseis_cubes_sweep(cubes, SPIKES, MIX(FILTERED(1, adjoint, MISFIT), TERM(-1, SPIKES)), pick_rule(solver));
     clseis_cubes_multiply(cubes, PRODUCT, SPIKES, CLSEIS_TIMES_P);
-    clseis_cubes_sweep(cubes, PRODUCT, CUBE(PRODUCT), (clseis_rule){ CLSEIS_KEEP });
+    clseis_cubes_sweep(cubes, PRODUCT, CUBE(PRODUCT), (clseis_rule){ .kind = CLSEIS_KEEP });
 }
 
 /* The step's length and the wavelet's correction both follow from one set of inner products. */

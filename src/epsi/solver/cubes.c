@@ -2,11 +2,16 @@
 #include "epsi/solver/workers.h"
 
 #include "host/fft_lanes.h"
+#include "host/tuning.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-enum { GPU_GROUP_SIZE = 256, GPU_UNIT_LANES = 64 };
+enum {
+    GPU_GROUP_SIZE = 256,
+    GPU_UNIT_LANES = 64,
+    TILE_TRACES = 32, /* four cache lines of each bin, and their spectra still fit a second-level cache */
+};
 
 /* A rough measure of a device's arithmetic, for its share of the rows. */
 static double strength(const clseis_device *device)
@@ -88,8 +93,9 @@ static clseis_status plan(clseis_cubes *cubes, bool finds_gap, clseis_error *err
         clseis_worker *worker = &cubes->workers[cubes->worker_count++];
         *worker =
             (clseis_worker){ cubes, devices->items[d], .first_row = panel->first_row + first, .rows = rows };
+        const size_t tile_traces = clseis_tuning_get(worker->device, "epsi.tile_traces", TILE_TRACES, 0, 256);
         CLSEIS_TRY(clseis_placement_plan(clseis_device_about(worker->device), &cubes->sizes, rows,
-                                         &worker->placement, error));
+                                         tile_traces, &worker->placement, error));
     }
     return check_host_memory(cubes, error);
 }

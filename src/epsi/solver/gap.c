@@ -135,7 +135,7 @@ static void find_share(clseis_worker *worker, const clseis_gap_step *step)
                                       .cells = worker->gap_cells,
                                       .trace_count = cubes->sizes.gap_traces };
     clseis_pass_begin(worker, CLSEIS_REFINING, &MIX(TERM(-step->step, CLSEIS_DATA)));
-    clseis_worker_sweep(worker, &gap, (clseis_rule){ CLSEIS_KEEP, .first = step->first });
+    clseis_worker_sweep(worker, &gap, (clseis_rule){ .kind = CLSEIS_KEEP, .first = step->first });
     clseis_buffer_read(worker->queue, worker->gap, 0, worker->gap_share,
                        value_count(cubes) * sizeof(float complex));
     clseis_pass_end(worker);

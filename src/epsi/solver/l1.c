@@ -11,12 +11,15 @@
 
 enum { DATA = CLSEIS_DATA, MODEL = CLSEIS_MODEL, PRODUCT = CLSEIS_PRODUCT, MISFIT = CLSEIS_SPARE };
 
-static const double W_REACH_S = 0.08, B_REACH_S = 0.06;
+/* b needs room for the causal tail of a line source; more lead could pull a multiple onto an earlier primary.
+ * w grows a tail in which it finds an air gun's bubble, the one echo that every event has. */
+static const clseis_reach W_REACH = { 1.75, 1.75 }, B_REACH = { 0.8, 1.2 };
+static const double BUBBLE_S = 0.45;
 
 /* The threshold, over the strong samples of the first gradient. A faster fall would admit the multiples into
  * the model before b can explain them. It never sinks into the noise. */
 static const double FIRST_THRESHOLD = 0.3, THRESHOLD_FALL = 0.89, LAST_THRESHOLD = 0.003;
-static const double NOISE_THRESHOLD = 2;
+static const double NOISE_THRESHOLD = 1.5;
 
 static const double MAX_MOMENTUM = 0.7; /* the gap diverges with more */
 
@@ -55,13 +58,14 @@ static clseis_status find_thresholds(clseis_solver *solver, clseis_error *error)
 
 static clseis_status start(clseis_solver *solver, clseis_error *error)
 {
-    const clseis_lags around = clseis_solver_inverse_lags(solver, W_REACH_S);
-    solver->w_lags = (clseis_lags){ around.first + solver->delay, around.last + solver->delay };
-    solver->b_lags = clseis_solver_inverse_lags(solver, B_REACH_S);
+    solver->w_lags = clseis_solver_lags(solver, 0, W_REACH);
+    solver->b_lags = clseis_solver_lags(solver, -solver->delay, B_REACH);
     for (size_t k = 0; k < solver->band.bin_count; k++)
         solver->w[k] = pow(solver->analysis.power[k], 0.25);
     CLSEIS_TRY(clseis_filter_shorten(&solver->band, solver->w_lags, solver->w, error));
     solver->l1.w_norm = w_norm(solver);
+    solver->w_lags.last += clseis_solver_samples(
+        solver, fmin(BUBBLE_S, (double)solver->panel->sample_count * solver->panel->dt_s / 2));
     clseis_cubes_blend(solver->cubes, MISFIT, CUBE(DATA));
     return find_thresholds(solver, error);
 }
@@ -90,10 +94,10 @@ static void descend(clseis_solver *solver)
         .guessed_level = (float)(solver->iteration < GAP_ITERATION ? level : GAP_THRESHOLD * level),
         .momentum = (float)momentum(solver)
     };
-    if (solver->iteration > 0)
-        clseis_cubes_multiply(solver->cubes, PRODUCT, MISFIT, CLSEIS_TIMES_P_ADJOINT);
-    clseis_cubes_sweep(solver->cubes, MODEL,
-                       MIX(FILTERED(step, by_w, MISFIT), FILTERED(-step, by_b, PRODUCT)), shrink);
+    if (solver->iteration > 0) /* in place of the old model, which the rule remembers */
+        clseis_cubes_multiply(solver->cubes, MODEL, MISFIT, CLSEIS_TIMES_P_ADJOINT);
+    clseis_cubes_sweep(solver->cubes, MODEL, MIX(FILTERED(step, by_w, MISFIT), FILTERED(-step, by_b, MODEL)),
+                       shrink);
 }
 
 /* Corrects both filters at once, then brings w back to its norm; the misfit follows. The results are formed
@@ -134,7 +138,7 @@ static clseis_status iterate(clseis_solver *solver, clseis_error *error)
     descend(solver);
 
     /* b advances the product, so the misfit needs it before it is cut to the record's length. */
-    const clseis_rule cut = { CLSEIS_KEEP };
+    const clseis_rule cut = { .kind = CLSEIS_KEEP };
     clseis_solver_predict(solver);
     clseis_cubes_sweep(cubes, MISFIT,
                        MIX(TERM(1, DATA), FILTERED(-1, solver->w, MODEL), FILTERED(1, solver->b, PRODUCT)),

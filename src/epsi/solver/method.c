@@ -2,20 +2,15 @@
 
 #include <math.h>
 
-static const double USUAL_PERIOD_S = 0.05;
-
 long clseis_solver_samples(const clseis_solver *solver, double seconds)
 {
     return lround(seconds / solver->panel->dt_s);
 }
 
-clseis_lags clseis_solver_inverse_lags(const clseis_solver *solver, double reach_s)
+clseis_lags clseis_solver_lags(const clseis_solver *solver, long centre, clseis_reach reach)
 {
-    /* A filter that reached across the water layer could turn the multiples into primaries. */
-    const double water = (double)(solver->analysis.first_arrival - solver->delay);
-    const double wanted = reach_s * fmax(1 / solver->panel->dt_s, solver->analysis.period / USUAL_PERIOD_S);
-    const long reach = lround(fmax(fmin(wanted, water / 2), 1));
-    return (clseis_lags){ -solver->delay - reach, -solver->delay + reach };
+    const double period = solver->analysis.period;
+    return (clseis_lags){ centre - lround(reach.before * period), centre + lround(reach.after * period) };
 }
 
 clseis_status clseis_solver_measure(clseis_solver *solver, unsigned set, clseis_error *error)

@@ -38,7 +38,7 @@ typedef struct clseis_method_steps {
     size_t iterations; /* by default */
     bool shrinks;      /* as in clseis_cubes_setup */
     unsigned state;    /* the cubes that last from one iteration to the next */
-    /* Starts from the data in CLSEIS_DATA, P P^H in CLSEIS_PRODUCT, and zeros elsewhere. */
+    /* Starts from the data in CLSEIS_DATA, P P^H in CLSEIS_SPARE, and zeros elsewhere. */
     clseis_status (*start)(clseis_solver *solver, clseis_error *error);
     clseis_status (*iterate)(clseis_solver *solver, clseis_error *error);
     /* Leaves Y in CLSEIS_MODEL and Y P in CLSEIS_PRODUCT. */
@@ -51,9 +51,12 @@ extern const clseis_method_steps clseis_l1_steps, clseis_classic_steps, clseis_s
 
 long clseis_solver_samples(const clseis_solver *solver, double seconds);
 
-/* The lags of a filter that undoes the source delay: `reach_s` to either side of it, or as many of the data's
- * periods as that would be at 20 Hz if those are longer. */
-clseis_lags clseis_solver_inverse_lags(const clseis_solver *solver, double reach_s);
+/* The extent of a filter, in periods of the data's mean frequency. */
+typedef struct clseis_reach {
+    double before, after;
+} clseis_reach;
+
+clseis_lags clseis_solver_lags(const clseis_solver *solver, long centre, clseis_reach reach);
 
 /* Brings solver->grams up to date for a set of cubes. */
 clseis_status clseis_solver_measure(clseis_solver *solver, unsigned set, clseis_error *error);

@@ -4,10 +4,7 @@
 #include "host/fft_lanes.h"
 #include "host/gemm.h"
 
-enum {
-    TILE_TRACES = 32, /* four cache lines of each bin, and a tile's spectra still fit a second-level cache */
-    STREAMED_CHUNKS = 8, /* at least, so that most copying hides behind products */
-};
+enum { STREAMED_CHUNKS = 8 }; /* at least, so that most copying hides behind products */
 
 size_t clseis_store_trace_bytes(const clseis_cube_sizes *sizes, size_t store)
 {
@@ -98,10 +95,11 @@ static bool find_parts(const request *job, clseis_placement *placement, size_t l
 }
 
 clseis_status clseis_placement_plan(const clseis_device_facts *device, const clseis_cube_sizes *sizes,
-                                    size_t rows, clseis_placement *placement, clseis_error *error)
+                                    size_t rows, size_t tile_traces, clseis_placement *placement,
+                                    clseis_error *error)
 {
     const request job = { device, sizes, rows };
-    const size_t tile = clseis_divide_up(TILE_TRACES, device->lanes);
+    const size_t tile = clseis_divide_up(tile_traces, device->lanes);
     const bool fuses =
         device->form == CLSEIS_FORM_CPU && clseis_fft_lanes_fit(device, sizes->length, tile + 1);
     *placement = (clseis_placement){ .tile = fuses ? tile : 0 };

@@ -38,6 +38,8 @@ clseis_fft_shape clseis_placement_transform(const clseis_cube_sizes *sizes,
                                             const clseis_placement *placement);
 
 /* Everything is resident if it fits; else the operator streams; else the blocks take turns as well.
- * Refuses with the least memory that would do. `rows` is at least 1. */
+ * Refuses with the least memory that would do. `rows` is at least 1. `tile_traces` is what a work-item of the
+ * fused sweep should take, or 0 for no such sweep. */
 clseis_status clseis_placement_plan(const clseis_device_facts *device, const clseis_cube_sizes *sizes,
-                                    size_t rows, clseis_placement *placement, clseis_error *error);
+                                    size_t rows, size_t tile_traces, clseis_placement *placement,
+                                    clseis_error *error);

@@ -82,7 +82,7 @@ static long find_delay(clseis_solver *solver)
 {
     double complex *correlation = solver->scratch[0];
     for (size_t k = 0; k < solver->band.bin_count; k++)
-        correlation[k] = solver->whitening[k] * solver->grams[k].of[CLSEIS_DATA][CLSEIS_PRODUCT];
+        correlation[k] = solver->whitening[k] * solver->grams[k].of[CLSEIS_DATA][CLSEIS_SPARE];
     long best = 0;
     double highest = 0;
     for (long delay = clseis_solver_samples(solver, LEAST_DELAY_S);
@@ -102,8 +102,8 @@ static clseis_status start(clseis_solver *solver, const clseis_method_steps *ste
     if (steps->shrinks)
         CLSEIS_TRY(clseis_cubes_operator_norms(cubes, solver->analysis.loudest_row, solver->norms, error));
     clseis_cubes_load(cubes);
-    clseis_cubes_multiply(cubes, CLSEIS_PRODUCT, CLSEIS_DATA, CLSEIS_TIMES_P_ADJOINT);
-    CLSEIS_TRY(clseis_solver_measure(solver, CUBE_SET(CLSEIS_DATA) | CUBE_SET(CLSEIS_PRODUCT), error));
+    clseis_cubes_multiply(cubes, CLSEIS_SPARE, CLSEIS_DATA, CLSEIS_TIMES_P_ADJOINT);
+    CLSEIS_TRY(clseis_solver_measure(solver, CUBE_SET(CLSEIS_DATA) | CUBE_SET(CLSEIS_SPARE), error));
     solver->data_energy = clseis_solver_dot(solver, CUBE(CLSEIS_DATA), CUBE(CLSEIS_DATA));
 
     clseis_solver_settings *settings = &solver->settings;

@@ -4,7 +4,8 @@
 
 enum { DATA = CLSEIS_DATA, PRIMARIES = CLSEIS_MODEL, PRODUCT = CLSEIS_PRODUCT, PREDICTION = CLSEIS_SPARE };
 
-static const double B_REACH_S = 0.1;
+/* A longer filter could shift a multiple onto a primary. */
+static const clseis_reach B_REACH = { 0.5, 1 };
 
 /* The L1 match lets each sample of the primaries pull on the filter with no more than this share of the
  * data's RMS, so that a strong primary cannot draw a multiple onto itself. */
@@ -15,7 +16,7 @@ enum { L1_PASSES = 5 };
 static clseis_status start(clseis_solver *solver, clseis_error *error)
 {
     (void)error;
-    solver->b_lags = clseis_solver_inverse_lags(solver, B_REACH_S);
+    solver->b_lags = clseis_solver_lags(solver, -solver->delay, B_REACH);
     for (size_t k = 0; k < solver->band.bin_count; k++)
         solver->w[k] = 1;
     return CLSEIS_OK;
@@ -28,7 +29,7 @@ static void subtract(clseis_solver *solver, clseis_rule rule)
 
 static void find_primaries(clseis_solver *solver)
 {
-    subtract(solver, (clseis_rule){ CLSEIS_KEEP });
+    subtract(solver, (clseis_rule){ .kind = CLSEIS_KEEP });
 }
 
 /* b = keep b + step (the filter with which the prediction best cancels the target). */
@@ -48,13 +49,14 @@ static clseis_status iterate(clseis_solver *solver, clseis_error *error)
 {
     find_primaries(solver);
     clseis_solver_predict(solver);
-    clseis_cubes_sweep(solver->cubes, PREDICTION, CUBE(PRODUCT), (clseis_rule){ CLSEIS_KEEP });
+    clseis_cubes_sweep(solver->cubes, PREDICTION, CUBE(PRODUCT), (clseis_rule){ .kind = CLSEIS_KEEP });
 
     const bool is_l1 = solver->settings.matching == CLSEIS_MATCH_L1;
     if (!is_l1 || solver->iteration == 0)
         CLSEIS_TRY(match(solver, DATA, 0, 1, error));
     for (size_t pass = 0; is_l1 && pass < L1_PASSES; pass++) {
-        subtract(solver, (clseis_rule){ CLSEIS_CLIP, .level = (float)(PULL_LIMIT * solver->analysis.rms) });
+        subtract(solver,
+                 (clseis_rule){ .kind = CLSEIS_CLIP, .level = (float)(PULL_LIMIT * solver->analysis.rms) });
         CLSEIS_TRY(match(solver, PRIMARIES, 1, L1_STEP, error));
     }
     return clseis_solver_note_misfit(solver, MIX(TERM(1, DATA), FILTERED(1, solver->b, PREDICTION)), error);

@@ -1,0 +1,67 @@
+"""However the command spreads a demultiple over memory, devices and ranks, the answer stays the same."""
+
+import json
+import re
+import signal
+import time
+
+import pytest
+from support import segy
+
+SAME_DB = 50  # the agreement that the product promises
+
+
+@pytest.fixture(scope="module")
+def streamer(module_clseis):
+    """A short end-on line, whose near offsets are refined."""
+    shape = "--channels 16 --shots 20 --near-offset 50 --dt 0.008 --samples 112"
+    module_clseis("synth", "-o", "in.sgy", *shape.split())
+    return module_clseis.folder / "in.sgy"
+
+
+def multiples(clseis, *arguments, **start):
+    clseis("epsi", *arguments, "-o", "out.sgy", "--multiples", "m.sgy", "--report", "report.json", **start)
+    return segy.read("m.sgy").samples
+
+
+def devices(clseis):
+    return json.loads((clseis.folder / "report.json").read_text())["findings"]["devices"]
+
+
+@pytest.mark.parametrize("method", ["l1", "srme"])
+def test_three_ranks_agree_with_one(clseis, streamer, method):
+    job = (streamer, "--method", method)
+    assert segy.agreement_db(multiples(clseis, *job, ranks=3), multiples(clseis, *job)) > SAME_DB
+
+
+def test_clblast_and_clfft_agree_with_the_vector_kernels(clseis, streamer):
+    job = (streamer, "--iterations", 14)
+    assert segy.agreement_db(multiples(clseis, *job, "--kernels", "gpu"), multiples(clseis, *job)) > SAME_DB
+
+
+def test_a_job_killed_within_a_panel_resumes_on_two_ranks(clseis, streamer):
+    job = (streamer, "--iterations", 150)
+    saving = (*job, "--checkpoint", "state")
+    with clseis.start(
+        "epsi", *saving, "--checkpoint-every", 0, "-o", "out.sgy", "--multiples", "m.sgy"
+    ) as run:
+        while run.poll() is None and not (clseis.folder / "state").exists():
+            time.sleep(0.002)
+        run.kill()
+    assert run.returncode == -signal.SIGKILL
+    assert segy.agreement_db(multiples(clseis, *saving, ranks=2), multiples(clseis, *job)) > SAME_DB
+
+
+def test_a_job_that_cannot_fit_is_refused_with_a_size_that_would_do(clseis, streamer):
+    job = (streamer, "--iterations", 12)
+    refusal = clseis("epsi", *job, "-o", "out.sgy", "--memory", "100K", status=1).stderr
+    needed = re.search(r"needs (\S+) on device", refusal)[1]
+    assert segy.agreement_db(multiples(clseis, *job, "--memory", needed), multiples(clseis, *job)) > SAME_DB
+
+
+@pytest.mark.shared
+def test_32_megabytes_hold_a_spread_of_128_stations(clseis, shared_data):
+    job = (shared_data / "multiples/dipping_input.sgy", "--iterations", 4)
+    plain = multiples(clseis, *job)
+    assert segy.agreement_db(multiples(clseis, *job, "--memory", "32M"), plain) > SAME_DB
+    assert devices(clseis)[0]["blocks_take_turns"] and devices(clseis)[0]["peak_bytes"] <= 32 << 20
