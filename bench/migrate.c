@@ -24,10 +24,12 @@ static void integrate_twice(float *trace, size_t count)
         trace[t] = (float)(sum += trace[t]);
 }
 
-static inline float read_at(const float *trace, float time, float last)
+/* Clamped without branches, so that the loop can be vectorised. */
+static inline float read_at(const float *trace, float time, int last)
 {
-    time = time < 0 ? 0 : time > last ? last : time;
-    const int sample = (int)time;
+    int sample = (int)time;
+    sample = sample < last ? sample : last;
+    sample = sample > 0 ? sample : 0;
     return trace[sample] + (time - (float)sample) * (trace[sample + 1] - trace[sample]);
 }
 
@@ -42,11 +44,12 @@ static void add_trace(const job *work, const float *restrict trace, stations to,
 {
     const float source = to.source_x * to.source_x + to.source_y * to.source_y;
     const float receiver = to.receiver_x * to.receiver_x + to.receiver_y * to.receiver_y;
-    const float last = (float)work->data.sample_count - 2, bin_m = work->bin_m;
+    const float bin_m = work->bin_m;
+    const int last = (int)work->data.sample_count - 2;
 
     /* Samples that would read beyond the record cost nothing. */
     int end = (int)work->data.sample_count;
-    while (end > 16 && leg(work, end - 16, source) + leg(work, end - 16, receiver) > last)
+    while (end > 16 && leg(work, end - 16, source) + leg(work, end - 16, receiver) > (float)last)
         end -= 16;
 
 #ifdef _OPENMP
@@ -61,7 +64,8 @@ static void add_trace(const job *work, const float *restrict trace, stations to,
         const float triangle = 2 * read_at(trace, time, last) - read_at(trace, time - half, last) -
                                read_at(trace, time + half, last);
         const float obliquity = 0.25F * (float)t * (per_down + per_up);
-        image[t] += (float)(time + half < last) * obliquity * triangle / (half * half);
+        const float weighted = obliquity * triangle / (half * half);
+        image[t] += time + half < (float)last ? weighted : 0;
     }
 }
 

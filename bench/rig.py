@@ -49,6 +49,7 @@ class Rig:
             cwd=self.folder,
             env={**os.environ, **(env or {})},
             stdin=subprocess.DEVNULL,
+            check=False,
             capture_output=True,
             text=True,
         )

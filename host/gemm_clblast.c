@@ -18,8 +18,11 @@ bool clseis_clblast_reaches(const clseis_gemm_shape *shape)
 void clseis_clblast_run(clseis_queue *queue, const clseis_gemm_shape *shape, const clseis_buffer *a,
                         const clseis_buffer *b, clseis_buffer *c)
 {
-    if (!clseis_queue_check(queue, a && b && c ? CL_SUCCESS : CL_INVALID_MEM_OBJECT, "multiplying"))
+    if (!a || !b || !c || !clseis_queue_works(queue)) {
+        clseis_queue_check(queue, CL_INVALID_MEM_OBJECT,
+                           "multiplying"); /* a null one is from a failed queue */
         return;
+    }
     const size_t rows = shape->rows, columns = shape->columns, depth = shape->depth;
     const bool a_adjoint = shape->kind == CLSEIS_AH_B, b_adjoint = shape->kind == CLSEIS_A_BH;
     const cl_float2 one = { { 1, 0 } }, zero = { { 0, 0 } };

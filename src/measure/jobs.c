@@ -175,4 +175,4 @@ static clseis_status run_epsi(const clseis_rig *rig, clseis_result *result, clse
 
 /* Stretch, interpolation and the line's ends limit the image; a short line limits the demultiple. */
 const clseis_workload clseis_migration_workload = { "migration", "G contributions/s", 0.1, run_migration };
-const clseis_workload clseis_epsi_workload = { "epsi", "GFLOP/s", 0.5, run_epsi };
+const clseis_workload clseis_epsi_workload = { "epsi", "GFLOP/s", 0.3, run_epsi };

@@ -25,6 +25,6 @@ def test_a_comparison_ends_in_a_ratio(name, tmp_path):
         "--folder",
         tmp_path,
     ]
-    run = subprocess.run(command, capture_output=True, text=True)
+    run = subprocess.run(command, check=False, capture_output=True, text=True)
     assert run.returncode == 0, run.stderr
     assert run.stdout.endswith(" x\n")
