@@ -18,13 +18,14 @@ typedef struct clseis_panel {
     size_t stations;             /* columns; also rows, unless layered */
     size_t first_row, row_count; /* the wanted rows */
     size_t half_band;            /* cells farther than this from the diagonal are dead; 0 if none need be */
+    size_t half_gap; /* cells nearer to it than this are guessed; only clseis_solver_describe asks */
     /* Each row is a gather over its own layered earth, with zero offset in the middle of an odd number of
      * stations. Products become convolutions along the row. All row_count rows are wanted. */
     bool layered;
     size_t sample_count; /* from time zero */
     double dt_s;
     const uint8_t *cells; /* [row][station] of clseis_cell */
-    float *samples;       /* [row][station][sample_count], of any scale; the solver may overwrite them */
+    float *samples;       /* [row][station][sample_count], of any scale; the solver rescales them in place */
 } clseis_panel;
 
 typedef enum clseis_method { CLSEIS_L1, CLSEIS_CLASSIC, CLSEIS_SRME } clseis_method;

@@ -83,9 +83,6 @@ START_TEST(every_method_removes_nine_tenths_of_the_multiples_and_finds_the_wavel
         multiples[i] = panel->samples[first + i] - data.primaries[first + i];
     for (int t = 0, middle = SAMPLES / 2; t < SAMPLES; t++)
         wavelet[t] = trial_wavelet((t - middle) * panel->dt_s);
-    printf("%d: %g %g %g\n", _i, score_db(found.multiples, multiples, result_floats(panel)),
-           score_db(found.direct, data.primaries + first, result_floats(panel)),
-           score_db(found.wavelet, wavelet, SAMPLES));
     ck_assert_double_gt(score_db(found.multiples, multiples, result_floats(panel)), 10);
     ck_assert_double_gt(score_db(found.direct, data.primaries + first, result_floats(panel)), 20);
     ck_assert_double_gt(score_db(found.wavelet, wavelet, SAMPLES), 10);

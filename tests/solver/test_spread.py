@@ -53,7 +53,7 @@ def test_a_job_killed_within_a_panel_resumes_on_two_ranks(clseis, streamer):
 
 
 def test_a_job_that_cannot_fit_is_refused_with_a_size_that_would_do(clseis, streamer):
-    job = (streamer, "--iterations", 12)
+    job = (streamer, "--method", "srme")
     refusal = clseis("epsi", *job, "-o", "out.sgy", "--memory", "100K", status=1).stderr
     needed = re.search(r"needs (\S+) on device", refusal)[1]
     assert segy.agreement_db(multiples(clseis, *job, "--memory", needed), multiples(clseis, *job)) > SAME_DB

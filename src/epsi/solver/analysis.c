@@ -11,6 +11,8 @@ static const double BREAK_WINDOW_S = 0.024; /* a first break is where the energy
 static const float BREAK_ENERGY = 0.1f;     /* first passes this share of the trace's strongest */
 static const double SMOOTHING_HZ = 2;       /* standard deviation of the Gaussian that smooths the spectrum */
 static const double BAND_EDGE = 1e-4;       /* of the peak power */
+static const double LEAST_ECHO_PERIODS = 1.5,
+                    MOST_ECHO_S = 0.22; /* clear of the wavelet, to a large gun's period */
 static const double FILTER_REACH_S = 0.25;
 static const double NOISE_PERIODS = 3;    /* in a window of the noise estimate */
 static const double NOISE_QUANTILE = 0.2; /* of the windows, whose others also hold diffractions */
@@ -184,6 +186,14 @@ static void find_spectrum(const clseis_panel *panel, size_t length, clseis_analy
     analysis->rms = sqrt(autocorrelation(analysis, panel->sample_count, 0));
 }
 
+static void find_echo(const clseis_panel *panel, clseis_analysis *analysis)
+{
+    for (size_t lag = (size_t)ceil(LEAST_ECHO_PERIODS * analysis->period);
+         lag < samples_in(panel, MOST_ECHO_S); lag++)
+        analysis->echo = fmax(analysis->echo, fabs(autocorrelation(analysis, panel->sample_count, lag)) /
+                                                  pow(analysis->rms, 2));
+}
+
 clseis_status clseis_analysis_create(clseis_panel *panel, size_t length, size_t earliest,
                                      clseis_analysis *analysis, clseis_error *error)
 {
@@ -196,8 +206,10 @@ clseis_status clseis_analysis_create(clseis_panel *panel, size_t length, size_t 
     normalise(panel, analysis);
     find_breaks(panel, clseis_min(earliest, panel->sample_count), picks, analysis);
     choose_traces(panel, picks, analysis);
-    if (analysis->sampled_count > 0)
+    if (analysis->sampled_count > 0) {
         find_spectrum(panel, length, analysis);
+        find_echo(panel, analysis);
+    }
     return CLSEIS_OK;
 }
 

@@ -38,8 +38,9 @@ static clseis_status sum_strengths(clseis_team *team, const clseis_devices *devi
     return status;
 }
 
-static clseis_cube_sizes find_sizes(const clseis_cubes_setup *setup, const clseis_devices *devices)
+static clseis_cube_sizes find_sizes(const clseis_cubes *cubes, const clseis_devices *devices)
 {
+    const clseis_cubes_setup *setup = &cubes->setup;
     size_t lanes = 1;
     for (size_t d = 0; d < devices->count; d++) {
         const clseis_device_facts *facts = clseis_device_about(devices->items[d]);
@@ -49,6 +50,7 @@ static clseis_cube_sizes find_sizes(const clseis_cubes_setup *setup, const clsei
                                 .sample_count = setup->panel->sample_count,
                                 .length = setup->length,
                                 .bin_count = setup->bin_count,
+                                .gap_traces = cubes->gap.run_count * CLSEIS_GAP_RUN,
                                 .layered = setup->panel->layered,
                                 .keeps_history = setup->shrinks };
 }
@@ -70,14 +72,12 @@ static clseis_status check_host_memory(const clseis_cubes *cubes, clseis_error *
 }
 
 /* Makes a worker, with its rows and placement, for each device that gets any rows. */
-static clseis_status plan(clseis_cubes *cubes, bool finds_gap, clseis_error *error)
+static clseis_status plan(clseis_cubes *cubes, clseis_error *error)
 {
     const clseis_panel *panel = cubes->setup.panel;
     const clseis_devices *devices = NULL;
     CLSEIS_TRY(clseis_task_open_devices(cubes->setup.task, &devices, error));
-    cubes->sizes = find_sizes(&cubes->setup, devices);
-    if (finds_gap)
-        CLSEIS_TRY(clseis_gap_create(cubes, error));
+    cubes->sizes = find_sizes(cubes, devices);
     double before = 0, total = 0;
     CLSEIS_TRY(sum_strengths(cubes->setup.task->team, devices, &before, &total, error));
     cubes->workers = calloc(CLSEIS_MAX_DEVICES, sizeof *cubes->workers);
@@ -103,7 +103,10 @@ static clseis_status plan(clseis_cubes *cubes, bool finds_gap, clseis_error *err
 clseis_status clseis_cubes_describe(const clseis_cubes_setup *setup, clseis_error *error)
 {
     clseis_cubes cubes = { .setup = *setup };
-    const clseis_status status = plan(&cubes, false, error);
+    if (setup->shrinks && setup->panel->half_gap > 0)
+        cubes.gap.run_count =
+            setup->panel->row_count * clseis_divide_up(2 * setup->panel->half_gap - 1, CLSEIS_GAP_RUN);
+    const clseis_status status = plan(&cubes, error);
     for (size_t w = 0; status == CLSEIS_OK && w < cubes.worker_count; w++) {
         const clseis_worker *worker = &cubes.workers[w];
         const clseis_device_facts *device = clseis_device_about(worker->device);
@@ -218,12 +221,14 @@ static void create_gap_buffers(clseis_worker *worker)
     worker->gap_share = clseis_queue_allocate(worker->queue, bytes, NULL);
     worker->gap_cells = clseis_buffer_create_from(worker->queue, gap->cells, traces * sizeof *gap->cells);
     worker->gap_runs =
-        clseis_buffer_create_from(worker->queue, gap->runs, traces / CLSEIS_GAP_RUN * sizeof *gap->runs);
+        clseis_buffer_create_from(worker->queue, gap->runs, gap->run_count * sizeof *gap->runs);
 }
 
 static clseis_status equip(clseis_cubes *cubes, clseis_error *error)
 {
-    CLSEIS_TRY(plan(cubes, cubes->setup.shrinks, error));
+    if (cubes->setup.shrinks)
+        CLSEIS_TRY(clseis_gap_create(&cubes->setup, &cubes->gap, error));
+    CLSEIS_TRY(plan(cubes, error));
     cubes->grams = calloc(cubes->sizes.bin_count, sizeof *cubes->grams);
     if (!cubes->grams)
         return clseis_fail_memory(error, "the inner products");

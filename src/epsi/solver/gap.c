@@ -32,20 +32,20 @@ static size_t find_runs(const clseis_panel *panel, clseis_gap *gap)
     return count;
 }
 
-clseis_status clseis_gap_create(clseis_cubes *cubes, clseis_error *error)
+clseis_status clseis_gap_create(const clseis_cubes_setup *setup, clseis_gap *gap, clseis_error *error)
 {
-    clseis_gap *gap = &cubes->gap;
-    const size_t run_count = find_runs(cubes->setup.panel, gap), traces = run_count * CLSEIS_GAP_RUN;
-    if (run_count == 0)
+    *gap = (clseis_gap){ 0 };
+    gap->run_count = find_runs(setup->panel, gap);
+    if (gap->run_count == 0)
         return CLSEIS_OK;
-    gap->runs = calloc(run_count, sizeof *gap->runs);
+    const size_t traces = gap->run_count * CLSEIS_GAP_RUN;
+    gap->runs = calloc(gap->run_count, sizeof *gap->runs);
     gap->cells = calloc(traces, sizeof *gap->cells);
-    gap->change = calloc(traces * cubes->sizes.bin_count, sizeof *gap->change);
-    gap->memory = calloc(2 * traces * cubes->sizes.bin_count, sizeof *gap->memory);
+    gap->change = calloc(traces * setup->bin_count, sizeof *gap->change);
+    gap->memory = calloc(2 * traces * setup->bin_count, sizeof *gap->memory);
     if (!gap->runs || !gap->cells || !gap->change || !gap->memory)
         return clseis_fail_memory(error, "the near offsets");
-    find_runs(cubes->setup.panel, gap);
-    cubes->sizes.gap_traces = traces;
+    find_runs(setup->panel, gap);
     return CLSEIS_OK;
 }
 

@@ -12,9 +12,12 @@
 enum { DATA = CLSEIS_DATA, MODEL = CLSEIS_MODEL, PRODUCT = CLSEIS_PRODUCT, MISFIT = CLSEIS_SPARE };
 
 /* b needs room for the causal tail of a line source; more lead could pull a multiple onto an earlier primary.
- * w grows a tail in which it finds an air gun's bubble, the one echo that every event has. */
+ */
 static const clseis_reach W_REACH = { 1.75, 1.75 }, B_REACH = { 0.8, 1.2 };
-static const double BUBBLE_S = 0.45;
+
+/* Where the data have an echo, w gets a tail in which to find the bubble. Not elsewhere: over flat layers it
+ * would also take up part of the geology. */
+static const double LEAST_ECHO = 0.06, BUBBLE_S = 0.45;
 
 /* The threshold, over the strong samples of the first gradient. A faster fall would admit the multiples into
  * the model before b can explain them. It never sinks into the noise. */
@@ -64,8 +67,9 @@ static clseis_status start(clseis_solver *solver, clseis_error *error)
         solver->w[k] = pow(solver->analysis.power[k], 0.25);
     CLSEIS_TRY(clseis_filter_shorten(&solver->band, solver->w_lags, solver->w, error));
     solver->l1.w_norm = w_norm(solver);
-    solver->w_lags.last += clseis_solver_samples(
-        solver, fmin(BUBBLE_S, (double)solver->panel->sample_count * solver->panel->dt_s / 2));
+    if (solver->analysis.echo > LEAST_ECHO)
+        solver->w_lags.last += clseis_solver_samples(
+            solver, fmin(BUBBLE_S, (double)solver->panel->sample_count * solver->panel->dt_s / 2));
     clseis_cubes_blend(solver->cubes, MISFIT, CUBE(DATA));
     return find_thresholds(solver, error);
 }

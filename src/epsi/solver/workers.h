@@ -68,6 +68,7 @@ typedef struct clseis_worker {
 
 /* The guessed cells of the wanted rows, covered by runs of CLSEIS_GAP_RUN cells along a row. */
 typedef struct clseis_gap {
+    size_t run_count;
     int32_t (*runs)[2];    /* row and first column */
     int32_t *cells;        /* [trace]: dead unless guessed */
     float complex *change; /* [bin][trace]: the latest step */
@@ -141,8 +142,7 @@ clseis_status clseis_operator_load(clseis_cubes *cubes, clseis_error *error);
 
 /* ---- gap.c ---- */
 
-/* Finds the runs, and sets sizes.gap_traces. */
-clseis_status clseis_gap_create(clseis_cubes *cubes, clseis_error *error);
+clseis_status clseis_gap_create(const clseis_cubes_setup *setup, clseis_gap *gap, clseis_error *error);
 void clseis_gap_destroy(clseis_gap *gap);
 
 /* Adds [bin][trace] spectra to the gap's cells. They must stay untouched until the next wait. */
