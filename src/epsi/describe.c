@@ -38,8 +38,6 @@ static void note_line(clseis_task *task, const clseis_demultiple *job, size_t in
     const clseis_line *line = &job->survey.lines[index];
     const clseis_lattice *lattice = &job->plan.lattices[index];
     const clseis_trace_name name = clseis_line_name(job->source, job->options, line);
-    const double nearest = (double)lattice->nearest_lag * lattice->spacing;
-    const double farthest = (double)lattice->half_band * lattice->spacing;
     const char *unit = unit_of(job);
     if (job->options->flat_earth)
         clseis_note(task->monitor,
@@ -47,14 +45,15 @@ static void note_line(clseis_task *task, const clseis_demultiple *job, size_t in
                     "%.4g %s as a flat earth",
                     name.text, line->count, line->gather_count,
                     line->kind == CLSEIS_CMP_GATHER ? "CMP" : "shot", line->gather_count == 1 ? "" : "s",
-                    nearest, farthest, unit, lattice->receiver_step, lattice->spacing, unit);
+                    lattice->min_offset, lattice->max_offset, unit, lattice->receiver_step, lattice->spacing,
+                    unit);
     else
         clseis_note(task->monitor,
                     "%s: %zu traces from %zu shots every %.4g %s, offsets %.0f to %.0f %s every %.4g; "
                     "gridded to %td stations every %.4g %s",
-                    name.text, line->count, line->gather_count, lattice->shot_step, unit, nearest, farthest,
-                    unit, lattice->receiver_step, lattice->last_station - lattice->first_station + 1,
-                    lattice->spacing, unit);
+                    name.text, line->count, line->gather_count, lattice->shot_step, unit, lattice->min_offset,
+                    lattice->max_offset, unit, lattice->receiver_step,
+                    lattice->last_station - lattice->first_station + 1, lattice->spacing, unit);
 }
 
 static void describe_geometry(clseis_task *task, const clseis_demultiple *job)
@@ -67,9 +66,8 @@ static void describe_geometry(clseis_task *task, const clseis_demultiple *job)
             note_line(task, job, i);
         json_array_append_new(lines, json_pack("{s:I, s:I, s:f, s:f, s:f}", "traces", (json_int_t)line->count,
                                                "gathers", (json_int_t)line->gather_count, "spacing",
-                                               lattice->spacing, "min_offset",
-                                               (double)lattice->nearest_lag * lattice->spacing, "max_offset",
-                                               (double)lattice->half_band * lattice->spacing));
+                                               lattice->spacing, "min_offset", lattice->min_offset,
+                                               "max_offset", lattice->max_offset));
     }
     json_object_set_new(task->findings, "lines", lines);
     if (job->survey.line_count > MAX_LINES_NOTED)
@@ -170,8 +168,8 @@ clseis_status clseis_demultiple_describe(clseis_task *task, const clseis_demulti
             error, CLSEIS_NO_MEMORY,
             "offsets up to %.0f %s at stations every %.4g need %s of host memory, and this machine has %s; "
             "give a shorter --max-offset or a wider --spacing",
-            (double)lattice->half_band * lattice->spacing, unit_of(job), lattice->spacing,
-            clseis_size_in_words(bytes).text, clseis_size_in_words(clseis_host_memory_bytes()).text);
+            lattice->max_offset, unit_of(job), lattice->spacing, clseis_size_in_words(bytes).text,
+            clseis_size_in_words(clseis_host_memory_bytes()).text);
 
     const size_t iterations = clseis_solver_iterations(&job->settings);
     clseis_note(

@@ -126,7 +126,7 @@ static int by_cell(const void *left, const void *right)
 static void measure_extent(const clseis_line *line, clseis_lattice *lattice)
 {
     lattice->first_station = lattice->last_station = line->traces[0].row;
-    lattice->nearest_lag = SIZE_MAX;
+    lattice->min_offset = INFINITY;
     lattice->half_band = 1;
     for (const clseis_recording *trace = line->traces; trace < line->traces + line->count; trace++) {
         const ptrdiff_t ends[] = { trace->row, trace->row + trace->lag };
@@ -134,7 +134,8 @@ static void measure_extent(const clseis_line *line, clseis_lattice *lattice)
             lattice->first_station = ends[i] < lattice->first_station ? ends[i] : lattice->first_station;
             lattice->last_station = ends[i] > lattice->last_station ? ends[i] : lattice->last_station;
         }
-        lattice->nearest_lag = clseis_min(lattice->nearest_lag, (size_t)labs(trace->lag));
+        lattice->min_offset = fmin(lattice->min_offset, fabs(trace->offset));
+        lattice->max_offset = fmax(lattice->max_offset, fabs(trace->offset));
         lattice->half_band = clseis_max(lattice->half_band, (size_t)labs(trace->lag));
     }
 }

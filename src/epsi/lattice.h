@@ -7,7 +7,8 @@ typedef struct clseis_lattice {
     double spacing;
     double receiver_step, shot_step;       /* as recorded; 0 where there is none */
     ptrdiff_t first_station, last_station; /* of shots and receivers; unused for a flat earth */
-    size_t nearest_lag, half_band;         /* the least and the greatest offset, in stations */
+    double min_offset, max_offset;         /* in magnitude */
+    size_t half_band;                      /* the greatest lag */
 } clseis_lattice;
 
 /* A flat earth is cheap enough to grid more finely than it was recorded: by default, within these limits. */
