@@ -59,6 +59,12 @@ def test_default_options_remove_the_multiples_and_the_outputs_agree(clseis, line
     assert (clseis.folder / "qc.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_a_delayed_source_with_a_bubble_costs_under_3_db(clseis, line):
+    assert (
+        Line.model(clseis, "--channels", 48, "--signature", "airgun").score(clseis) > line.score(clseis) - 3
+    )
+
+
 def test_the_direct_estimate_leaves_noise_out(clseis, line):
     noisy = line.with_noise(0.2)
     noise_limit_db = segy.agreement_db(line.truth + noisy.samples - line.samples, line.truth)
