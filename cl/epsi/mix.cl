@@ -7,7 +7,7 @@
 /* The kernel parameters that describe a mix. `filters` is [bin][MAX_TERMS]. */
 #define MIX_PARAMETERS                                                                                  \
     global const float2 *a0, global const float2 *a1, global const float2 *a2, global const float2 *a3, \
-        global const float2 *restrict filters, uint term_count
+        global const float2 *filters, uint term_count
 #define MIX_ARGUMENTS a0, a1, a2, a3, filters, term_count
 
 INLINE complexv add_term(complexv sum, global const float2 *from, float2 filter)

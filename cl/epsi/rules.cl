@@ -26,7 +26,7 @@ INLINE floatv clip(floatv x, floatv level)
 
 /* One step of FISTA. `history` holds the sparse traces z and the extrapolated ones y, sample by sample. */
 INLINE void shrink(TRACE floatv *samples, int first, int count, floatv level, float momentum, intv live,
-                   global floatv *restrict history)
+                   global floatv *history)
 {
     for (int t = first; t < count; t += GROUP) {
         const floatv stepped = live ? history[2 * t + 1] + samples[t] : (floatv)0;
@@ -48,20 +48,25 @@ INLINE spike stronger(spike a, spike b)
     return (spike){ b_wins ? b.size : a.size, b_wins ? b.time : a.time };
 }
 
-INLINE spike strongest_of_group(spike mine, local spike *shared)
+#define SCANNERS min(GROUP, 16)
+
+/* Every item gets the answer. All rules pass here, as PoCL 7 cannot compile conditional barriers. */
+INLINE spike strongest_of_group(spike best, local spike *shared)
 {
 #if GROUP > 1
-    const uint item = get_local_id(0);
-    shared[item] = mine;
-    for (uint step = GROUP / 2; step > 0; step /= 2) {
-        barrier(CLK_LOCAL_MEM_FENCE);
-        if (item < step)
-            shared[item] = stronger(shared[item], shared[item + step]);
+    const int item = get_local_id(0);
+    shared[item] = best;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (item < SCANNERS) {
+        for (int i = item + SCANNERS; i < GROUP; i += SCANNERS)
+            best = stronger(best, shared[i]);
+        shared[item] = best;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    mine = shared[0];
+    for (int i = 0; i < SCANNERS; i++)
+        best = stronger(best, shared[i]);
 #endif
-    return mine;
+    return best;
 }
 
 /* The time of the largest sample in [start, end], among every GROUP-th from `first`. */
@@ -85,16 +90,20 @@ INLINE void apply_rule(sweep_rule rule, TRACE floatv *samples, int count, global
     for (; first < rule.first && first < count; first += GROUP)
         samples[first] = 0;
 
+    spike pick = { 0, -1 };
+    if (rule.kind == RULE_PICK) {
+        const intv first_break = load_intv(first_breaks), least_end = first_break + rule.reach;
+        const intv end = least_end + to_intv(to_floatv(count - least_end) * rule.growth);
+        pick = find_spike(samples, first, count, first_break - rule.lead, live ? end : (intv)-1);
+    }
+    pick = strongest_of_group(pick, shared);
+
     if (rule.kind == RULE_SHRINK) {
         const floatv level = cell == CELL_GUESSED ? (floatv)rule.guessed_level : (floatv)rule.level;
         shrink(samples, first, count, level, rule.momentum, live, history);
     } else if (rule.kind == RULE_PICK) {
-        const intv first_break = load_intv(first_breaks), least_end = first_break + rule.reach;
-        const intv end = least_end + to_intv(to_floatv(count - least_end) * rule.growth);
-        const spike mine = find_spike(samples, first, count, first_break - rule.lead, live ? end : (intv)-1);
-        const intv time = strongest_of_group(mine, shared).time;
         for (int t = first; t < count; t += GROUP)
-            samples[t] = time == t ? samples[t] : (floatv)0;
+            samples[t] = pick.time == t ? samples[t] : (floatv)0;
     } else {
         const floatv level = rule.kind == RULE_CLIP ? rule.level : MAXFLOAT;
         for (int t = first; t < count; t += GROUP)
