@@ -28,7 +28,7 @@ install(FILES src/include/clseis.h TYPE INCLUDE)
 install(FILES ${PROJECT_BINARY_DIR}/clseis.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${PROJECT_BINARY_DIR}/clseis.bash RENAME clseis
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
-install(FILES README.md TYPE DOC OPTIONAL)
+install(FILES README.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC)
 
 set(CPACK_GENERATOR DEB)

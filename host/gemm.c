@@ -131,8 +131,7 @@ void clseis_gemm_run(clseis_gemm *gemm, const clseis_gemm_shape *shape, const cl
                   ARG_BUFFER(c));
 }
 
-size_t clseis_gemm_scratch_bytes(const clseis_device_facts *device, const clseis_gemm_shape *shape)
+size_t clseis_gemm_scratch_bytes(void)
 {
-    (void)device, (void)shape;
     return clseis_clblast_prepare_bytes();
 }

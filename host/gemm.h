@@ -32,5 +32,5 @@ clseis_gemm *clseis_gemm_create(clseis_queue *queue);
 void clseis_gemm_run(clseis_gemm *gemm, const clseis_gemm_shape *shape, const clseis_buffer *a,
                      const clseis_buffer *b, clseis_buffer *c);
 
-/* Device memory that a product of this shape takes besides its operands, for planners. */
-size_t clseis_gemm_scratch_bytes(const clseis_device_facts *device, const clseis_gemm_shape *shape);
+/* The most device memory that products take besides their operands, for planners. */
+size_t clseis_gemm_scratch_bytes(void);

@@ -38,15 +38,7 @@ static size_t scratch_bytes(const request *job, const clseis_placement *placemen
     const clseis_fft_shape transform = clseis_placement_transform(sizes, placement);
     const size_t sweep = placement->tile ? clseis_fft_lanes_bytes(sizes->length)
                                          : transform.max_traces * sizes->sample_count * sizeof(float);
-    size_t product = 0;
-    for (clseis_gemm_kind kind = CLSEIS_A_B; !sizes->layered && kind <= CLSEIS_A_BH; kind++) {
-        const clseis_gemm_shape shape = { .kind = kind,
-                                          .rows = placement->block_rows,
-                                          .columns = sizes->columns,
-                                          .depth = sizes->columns,
-                                          .batch = placement->chunk_bins };
-        product = clseis_max(product, clseis_gemm_scratch_bytes(job->device, &shape));
-    }
+    const size_t product = sizes->layered ? 0 : clseis_gemm_scratch_bytes();
     return clseis_fft_scratch_bytes(job->device, &transform) + sweep + product;
 }
 
