@@ -186,12 +186,37 @@ static void find_spectrum(const clseis_panel *panel, size_t length, clseis_analy
     analysis->rms = sqrt(autocorrelation(analysis, panel->sample_count, 0));
 }
 
+/* Correlates the first `window` samples from each first break with those `lag` later. */
+static double first_arrival_correlation(const clseis_panel *panel, const clseis_analysis *analysis,
+                                        size_t window, size_t lag)
+{
+    const size_t count = panel->sample_count;
+    double sum = 0;
+    for (size_t i = 0; i < analysis->sampled_count; i++) {
+        const float *trace = analysis->sampled[i];
+        const size_t cell = (size_t)(trace - panel->samples) / count - panel->first_row * panel->stations;
+        const size_t start = (size_t)analysis->first_breaks[cell];
+        if (start + lag < count)
+            sum += dot(trace + start, trace + start + lag, clseis_min(window, count - start - lag));
+    }
+    return sum;
+}
+
+/* Only the first arrival's echoes count, since later events correlate by chance. From the water's two-way
+ * time on, a negative echo is the sea surface's, and no sign of a bubble. */
 static void find_echo(const clseis_panel *panel, clseis_analysis *analysis)
 {
-    for (size_t lag = (size_t)ceil(LEAST_ECHO_PERIODS * analysis->period);
-         lag < samples_in(panel, MOST_ECHO_S); lag++)
-        analysis->echo = fmax(analysis->echo, fabs(autocorrelation(analysis, panel->sample_count, lag)) /
-                                                  pow(analysis->rms, 2));
+    double early = 0, late = 0;
+    const size_t window = (size_t)ceil(LEAST_ECHO_PERIODS * analysis->period);
+    const double energy = first_arrival_correlation(panel, analysis, window, 0);
+    for (size_t lag = window; energy > 0 && lag < samples_in(panel, MOST_ECHO_S); lag++) {
+        const double echo = first_arrival_correlation(panel, analysis, window, lag) / energy;
+        if ((double)lag < analysis->first_arrival - analysis->period)
+            early = fmax(early, fabs(echo));
+        else if (fabs(echo) > fabs(late))
+            late = echo;
+    }
+    analysis->echo = fmax(early, late);
 }
 
 clseis_status clseis_analysis_create(clseis_panel *panel, size_t length, size_t earliest,

@@ -20,7 +20,7 @@ typedef struct clseis_analysis {
     double *power;    /* [length / 2]: the smoothed spectrum, with a peak of 1 */
     size_t bin_count; /* that hold the signal */
     double period;    /* of the mean frequency */
-    double echo;      /* the largest correlation at the lags of an air gun's bubble, from 0 to 1 */
+    double echo;      /* the first arrival's largest echo at the lags of an air gun's bubble, over itself */
 } clseis_analysis;
 
 /* Divides the samples by their peak. First breaks are looked for from `earliest` on. */
