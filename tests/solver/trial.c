@@ -86,7 +86,8 @@ typedef struct spike {
 static spike reflection(const clseis_panel *panel, size_t cell, size_t reflector)
 {
     const double offset = (double)offset_of(panel, cell), depth = reflector ? 57 : 23;
-    const double place = panel->layered ? 0 : (double)(cell / STATIONS + cell % STATIONS) / STATIONS;
+    const size_t row = cell / STATIONS, station = cell % STATIONS;
+    const double place = panel->layered ? 0 : (double)(row + station) / STATIONS;
     const double size = (reflector ? -0.05 : 0.09) * exp(-offset * offset / 30);
     return (spike){ (size_t)lround(hypot(depth + 2 * place, 1.5 * offset)),
                     panel->cells[cell] == CLSEIS_CELL_DEAD ? 0 : size };

@@ -40,7 +40,7 @@ static float peak_of(const float *samples, size_t count)
 
 static size_t samples_in(const clseis_panel *panel, double seconds)
 {
-    return clseis_min(clseis_max((size_t)lround(seconds / panel->dt_s), 1), panel->sample_count);
+    return clseis_max(clseis_min((size_t)lround(seconds / panel->dt_s), panel->sample_count), 1);
 }
 
 static void normalise(clseis_panel *panel, clseis_analysis *analysis)

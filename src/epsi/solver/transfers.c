@@ -139,7 +139,7 @@ static void copy_store(const clseis_worker *worker, const clseis_block *block, s
                 for (size_t part = 0; part < 2; part++) {
                     if (copy.saved)
                         copy.saved[at + part] = pair[part * lanes];
-                    else
+                    if (copy.restored)
                         pair[part * lanes] = copy.restored[at + part];
                 }
             }
