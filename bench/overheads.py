@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from rig import Rig, show, show_ratio
+from rig import Rig, Timing, show, show_ratio
 
 
 def ibm_file(rig: Rig, thousands: int) -> Path:
@@ -28,23 +28,30 @@ def ibm_file(rig: Rig, thousands: int) -> Path:
     return aside.rename(path)
 
 
+def time_copy(rig: Rig, *words: object) -> Timing:
+    """Each run starts without `copy.su`: replacing a file costs any program more than writing a new one."""
+    timings = []
+    for _ in range(3):
+        (rig.folder / "copy.su").unlink(missing_ok=True)
+        timings.append(rig.time(*words))
+    return min(timings)
+
+
 def convert(rig: Rig) -> None:
     """Converting IBM floats beside copying the file."""
     small, large = ibm_file(rig, rig.pick(10, 1)), ibm_file(rig, rig.pick(100, 2))
     print(f"{large.stat().st_size / 1e6:.0f} MB")
-    copy = f"cp --reflink=never {large.name} copy.sgy"
-    copied = rig.time("sh", "-c", copy, runs=3).seconds
-    synced = rig.time("sh", "-c", f"{copy} && sync copy.sgy", runs=3).seconds
-    little, ours = (rig.clseis("convert", path, "-o", "copy.su") for path in (small, large))
+    copied = time_copy(rig, "cp", "--reflink=never", large, "copy.su").seconds
+    little, ours = (
+        time_copy(rig, rig.build / "clseis", "convert", path, "-o", "copy.su") for path in (small, large)
+    )
     show("cp", copied)
-    show("cp, then sync", synced)
     show(
         "clseis convert",
         ours.seconds,
         f"peak {ours.peak_mib:.0f} MiB, and {little.peak_mib:.0f} for a smaller file",
     )
     show_ratio("speed over cp", copied / ours.seconds)
-    show_ratio("speed over cp and sync", synced / ours.seconds)
 
 
 def startup(rig: Rig) -> None:
