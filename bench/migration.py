@@ -165,10 +165,11 @@ def ranks(rig: Rig) -> None:
     job = dense_line_job(rig)
     print(job)
     one_core = {"POCL_MAX_PTHREAD_COUNT": "1", "POCL_CPU_MAX_CU_COUNT": "1"}  # its older and newer name
-    rig.clseis(*line_job(rig).command(rig), runs=1, env=one_core)
     seconds = []
     for count in (1, 2):
         launcher = f"mpirun --allow-run-as-root --bind-to core -n {count}".split()
-        seconds.append(rig.time(*launcher, rig.build / "clseis", *job.command(rig), env=one_core).seconds)
+        seconds.append(
+            rig.time(*launcher, rig.build / "clseis", *job.command(rig), runs=3, env=one_core).seconds
+        )
         show(f"{count} of them", seconds[-1])
     show_ratio("gain from the second rank", seconds[0] / seconds[1])

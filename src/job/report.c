@@ -47,17 +47,27 @@ static bool holds(const json_t *array, const json_t *value)
     return false;
 }
 
-/* Adds every rank's process and devices. */
+static void add_shares(json_t *all, json_t *shares, size_t rank)
+{
+    for (size_t i = 0; i < json_array_size(shares); i++)
+        set_count(json_array_get(shares, i), "rank", rank);
+    json_array_extend(all, shares);
+}
+
+/* Adds every rank's process, devices, warnings and shares of the work. */
 static clseis_status add_ranks(clseis_task *task, json_t *report, clseis_error *error)
 {
-    json_t *own = json_pack("[o, o, o]", describe_process(task), describe_devices(task),
-                            json_copy(task->monitor->warnings));
+    json_t *shares = json_object_get(task->findings, "devices");
+    json_t *own = json_pack("[o, o, o, o?]", describe_process(task), describe_devices(task),
+                            json_copy(task->monitor->warnings), json_copy(shares));
+    json_array_clear(shares);
     clseis_status status = CLSEIS_OK;
     for (size_t rank = 0; status == CLSEIS_OK && rank < task->team->rank_count; rank++) {
         json_t *parts = json_incref(own);
         status = clseis_team_broadcast_json(task->team, &parts, rank, error);
         json_array_append(json_object_get(report, "ranks"), json_array_get(parts, 0));
         json_array_extend(json_object_get(report, "devices"), json_array_get(parts, 1));
+        add_shares(shares, json_array_get(parts, 3), rank);
         size_t i = 0;
         json_t *warning = NULL;
         json_array_foreach (json_array_get(parts, 2), i, warning)

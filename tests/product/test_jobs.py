@@ -91,7 +91,9 @@ def test_two_ranks_share_one_job_and_one_of_them_talks(clseis, shots, job):
         segy.agreement_db(segy.read("shared.sgy").samples, segy.read("alone.sgy").samples) >= 50
     )  # rounding
     assert messages.count(first_note) == 1
-    assert [device["rank"] for device in read_json("run.json")["devices"]] == [0, 1]
+    report = read_json("run.json")
+    for devices in (report["devices"], report["findings"]["devices"]):
+        assert [device["rank"] for device in devices] == [0, 1]
     assert sorted(os.listdir()) == ["alone.sgy", "run.json", "shared.sgy"]
 
 

@@ -71,7 +71,7 @@ def findings(clseis):
 def test_two_devices_share_the_batches(clseis, job):
     options = ("--device", "all", "--schedule", "static", "--batch", 50, "--report", "report.json")
     images = [imaged(clseis, job[0], *options, env={"POCL_DEVICES": "pthread pthread"}) for _ in range(2)]
-    if len(findings(clseis)["pipelines"]) < 2:
+    if len(findings(clseis)["devices"]) < 2:
         pytest.skip("this runtime offers one device")
     assert segy.agreement_db(images[0], job[1]) > ROUNDING_DB
     assert np.array_equal(*images)

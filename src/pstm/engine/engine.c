@@ -166,7 +166,7 @@ static clseis_status migrate(engine *self, clseis_error *error)
         CLSEIS_TRY(clseis_slab_advance(slab, clseis_min(bins_left, self->load.tile_bins), error));
     } while (slab->bin_count > 0);
 
-    json_object_set_new(self->task->findings, "pipelines", clseis_crew_describe(self->crew));
+    json_object_set_new(self->task->findings, "devices", clseis_crew_describe(self->crew));
     clseis_progress(self->task->monitor, "migrating", 1, NULL);
     return CLSEIS_OK;
 }

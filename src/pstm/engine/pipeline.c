@@ -228,7 +228,7 @@ json_t *clseis_pipeline_describe(const clseis_pipeline *pipeline)
 {
     const clseis_device_facts *device = clseis_device_about(pipeline->setup.device);
     json_t *record =
-        json_pack("{sI ss sI sI}", "device", (json_int_t)device->number, "name", device->name, "batches",
+        json_pack("{sI ss sI sI}", "number", (json_int_t)device->number, "name", device->name, "batches",
                   (json_int_t)pipeline->batch_count, "traces", (json_int_t)pipeline->trace_count);
     for (int i = 0; i < ACTIVITY_COUNT; i++)
         json_object_set_new(record, activities[i].key, json_real(pipeline->spent_s[i]));
