@@ -99,6 +99,24 @@ static clseis_status select_devices(const char *wish, const clseis_device_facts 
     return CLSEIS_OK;
 }
 
+/* PoCL reports the processor's width even where it builds for AVX2, and wider vectors than the compiler's
+ * make the migration several times slower. */
+static clseis_status settle_lanes(clseis_device *device, clseis_error *error)
+{
+    clseis_device_facts *facts = &device->facts;
+    const size_t tuned = clseis_tuning_get(device, "lanes", 0, 4, 16);
+    if (tuned == 4 || tuned == 8 || tuned == 16) {
+        facts->lanes = tuned;
+    } else if (facts->kind == CLSEIS_CPU && facts->lanes == 16) {
+        cl_program program = NULL;
+        char name[16] = "";
+        CLSEIS_TRY(clseis_program_get(device, "width.cl", "", &program, error));
+        clGetProgramInfo(program, CL_PROGRAM_KERNEL_NAMES, sizeof name, name, NULL);
+        facts->lanes = strcmp(name, "narrow") == 0 ? 8 : 16;
+    }
+    return CLSEIS_OK;
+}
+
 static clseis_status open_device(const clseis_device_facts *facts, cl_device_id id, const char *tuning,
                                  clseis_device **out, clseis_error *error)
 {
@@ -111,13 +129,10 @@ static clseis_status open_device(const clseis_device_facts *facts, cl_device_id 
 
     clseis_tuning_load(device);
     CLSEIS_TRY(clseis_tuning_try(device, tuning, error));
-    const size_t lanes = clseis_tuning_get(device, "lanes", facts->lanes, 4, 16);
-    if (lanes == 4 || lanes == 8 || lanes == 16)
-        device->facts.lanes = lanes;
-
     cl_int code = CL_SUCCESS;
     device->context = clCreateContext(NULL, 1, &id, NULL, NULL, &code);
-    return clseis_device_check(device, code, "opening it", error);
+    CLSEIS_TRY(clseis_device_check(device, code, "opening it", error));
+    return settle_lanes(device, error);
 }
 
 static void apply_options(const clseis_device_options *options, size_t sharers, clseis_device_facts *facts)

@@ -6,6 +6,9 @@
 /* Each item does `turns` x CHAINS x LANES fused multiply-adds, and writes the mean of what they added. */
 kernel void multiply_add(global float *added, uint turns, float one)
 {
+    /* Never so. But PoCL 7 turns a loop that all items share inside out, and keeps its sums in memory. */
+    if (get_global_id(0) == UINT_MAX)
+        return;
     floatv sums[CHAINS];
 #pragma unroll
     for (int i = 0; i < CHAINS; i++)

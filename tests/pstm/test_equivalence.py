@@ -77,6 +77,15 @@ def test_two_devices_share_the_batches(clseis, job):
     assert np.array_equal(*images)
 
 
+def test_a_build_for_avx2_gets_its_own_width_and_the_same_image(clseis, job):
+    image = imaged(clseis, job[0], "--report", "report.json", env={"POCL_KERNELLIB_NAME": "avx2"})
+    (device,) = json.loads((clseis.folder / "report.json").read_text())["devices"]
+    if "haswell" not in device["name"]:
+        pytest.skip("this runtime cannot be told to build for AVX2")
+    assert device["lanes"] == 8
+    assert segy.agreement_db(image, job[1]) > 80  # the widths have different estimates of inverse roots
+
+
 def test_a_small_memory_makes_tiles(clseis, job):
     image = imaged(clseis, job[0], "--memory", "400K", "--overlap", "off", "--report", "report.json")
     assert findings(clseis)["tiles"] > 1
