@@ -26,7 +26,8 @@ clseis_status clseis_epsi_outputs_open(clseis_task *task, const clseis_demultipl
     CLSEIS_TRY(clseis_task_open_output(task, "impulse-response", &copy, &outputs->response, error));
     CLSEIS_TRY(clseis_task_open_output(task, "wavelet", &wavelets, &outputs->wavelet, error));
     CLSEIS_TRY(clseis_task_open_stream(task, "residuals", &outputs->residuals, error));
-    return clseis_epsi_qc_create(task, job->source, &outputs->qc, error);
+    return clseis_epsi_qc_create(task, job->source, job->is_feet ? CLSEIS_FEET : CLSEIS_METRES, &outputs->qc,
+                                 error);
 }
 
 void clseis_epsi_outputs_release(clseis_epsi_outputs *outputs)

@@ -44,8 +44,8 @@ static clseis_status prepare_view(view *shown, const clseis_layout *layout, clse
     return CLSEIS_OK;
 }
 
-clseis_status clseis_epsi_qc_create(clseis_task *task, clseis_source *source, clseis_epsi_qc **qc,
-                                    clseis_error *error)
+clseis_status clseis_epsi_qc_create(clseis_task *task, clseis_source *source, clseis_length_unit unit,
+                                    clseis_epsi_qc **qc, clseis_error *error)
 {
     *qc = NULL;
     FILE *stream = NULL;
@@ -59,7 +59,7 @@ clseis_status clseis_epsi_qc_create(clseis_task *task, clseis_source *source, cl
     sheet->stream = stream;
     sheet->name = clseis_source_name(source);
     sheet->layout = *layout;
-    clseis_status status = clseis_qc_traces_choose(source, task->monitor, &sheet->views[GATHER].traces,
+    clseis_status status = clseis_qc_traces_choose(source, unit, task->monitor, &sheet->views[GATHER].traces,
                                                    &sheet->views[SECTION].traces, error);
     for (size_t v = 0; v < VIEWS && status == CLSEIS_OK; v++)
         status = prepare_view(&sheet->views[v], layout, error);

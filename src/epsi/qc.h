@@ -10,8 +10,8 @@ typedef struct clseis_epsi_qc clseis_epsi_qc;
 
 /* Chooses the traces to show from the headers of `source`, which has random access. The sheet is null when
  * the option "qc" is unset, in a dry run, and on ranks other than 0. */
-clseis_status clseis_epsi_qc_create(clseis_task *task, clseis_source *source, clseis_epsi_qc **qc,
-                                    clseis_error *error);
+clseis_status clseis_epsi_qc_create(clseis_task *task, clseis_source *source, clseis_length_unit unit,
+                                    clseis_epsi_qc **qc, clseis_error *error);
 void clseis_epsi_qc_destroy(clseis_epsi_qc **qc);
 
 /* Offers trace `index` of the source, as read and as written. Traces may come in any order. */

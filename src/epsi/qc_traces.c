@@ -103,7 +103,7 @@ static void conclude(const search *line, clseis_length_unit unit, clseis_qc_trac
     assign_columns(section);
 }
 
-clseis_status clseis_qc_traces_choose(clseis_source *source, clseis_monitor *monitor,
+clseis_status clseis_qc_traces_choose(clseis_source *source, clseis_length_unit unit, clseis_monitor *monitor,
                                       clseis_qc_traces *gather, clseis_qc_traces *section,
                                       clseis_error *error)
 {
@@ -121,7 +121,7 @@ clseis_status clseis_qc_traces_choose(clseis_source *source, clseis_monitor *mon
     if (status == CLSEIS_OK)
         status = clseis_source_walk(source, monitor, offer_trace, line, error);
     if (status == CLSEIS_OK)
-        conclude(line, clseis_source_layout(source)->unit, gather, section);
+        conclude(line, unit, gather, section);
     free(line);
     return status;
 }

@@ -21,7 +21,7 @@ typedef struct clseis_qc_traces {
 } clseis_qc_traces;
 
 /* `section` is empty if the gather is all that there is. */
-clseis_status clseis_qc_traces_choose(clseis_source *source, clseis_monitor *monitor,
+clseis_status clseis_qc_traces_choose(clseis_source *source, clseis_length_unit unit, clseis_monitor *monitor,
                                       clseis_qc_traces *gather, clseis_qc_traces *section,
                                       clseis_error *error);
 

@@ -60,8 +60,7 @@ static clseis_status open_qc(clseis_task *task, clseis_pstm_outputs *self, clsei
         .sample_count = target->sample_count,
         .start_s = target->start_s,
         .dt_s = plan->survey.layout.dt_s,
-        .plane_count = plan->planes.written_count,
-        .plane_name = clseis_planes_name(&plan->planes),
+        .planes = &plan->planes,
     };
     return clseis_pstm_qc_create(task, &setup, &self->qc, error);
 }

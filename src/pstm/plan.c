@@ -215,6 +215,9 @@ clseis_status clseis_pstm_plan_make(clseis_source *source, const clseis_pstm_opt
     CLSEIS_TRY(clseis_target_choose(&plan->survey, &plan->binning, &plan->target, error));
     CLSEIS_TRY(
         clseis_velocity_create(&options->velocity, &plan->target.places, monitor, &plan->velocity, error));
+    if (plan->survey.layout.unit == CLSEIS_UNIT_UNSTATED &&
+        clseis_velocity_about(plan->velocity).came_in_feet)
+        plan->survey.layout.unit = plan->target.places.unit = CLSEIS_FEET;
     CLSEIS_TRY(clseis_weights_compute(&plan->survey, &plan->binning, &plan->weights, error));
     CLSEIS_TRY(clseis_planes_choose(&plan->weights, &plan->target.grid, &plan->planes, error));
     CLSEIS_TRY(clseis_survey_check_walks(&plan->survey, error));

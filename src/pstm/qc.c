@@ -30,7 +30,7 @@ static bool is_volume(const clseis_pstm_qc *qc)
 
 static bool has_gathers(const clseis_pstm_qc *qc)
 {
-    return qc->setup.plane_count > 1;
+    return qc->setup.planes->written_count > 1;
 }
 
 /* Whether the first axis runs along an inline. */
@@ -65,11 +65,15 @@ static clseis_status create_mosaics(clseis_pstm_qc *qc, clseis_error *error)
     for (int axis = 0; axis <= is_volume(qc); axis++)
         CLSEIS_TRY(clseis_mosaic_create(qc->size[axis], setup->sample_count, setup->start_s, setup->dt_s,
                                         &qc->mosaics[ALONG + axis], error));
+    const clseis_planes *planes = setup->planes;
     for (size_t i = 0; i < GATHERS && has_gathers(qc); i++) {
-        CLSEIS_TRY(clseis_mosaic_create(setup->plane_count, setup->sample_count, setup->start_s, setup->dt_s,
-                                        &qc->mosaics[GATHER + i], error));
-        for (size_t plane = 0; plane < setup->plane_count; plane++)
-            clseis_mosaic_label(qc->mosaics[GATHER + i], plane, (double)plane + 1);
+        CLSEIS_TRY(clseis_mosaic_create(planes->written_count, setup->sample_count, setup->start_s,
+                                        setup->dt_s, &qc->mosaics[GATHER + i], error));
+        for (size_t plane = 0; plane < planes->written_count; plane++)
+            clseis_mosaic_label(qc->mosaics[GATHER + i], plane,
+                                planes->kind == CLSEIS_OFFSET_TILES
+                                    ? (double)plane + 1
+                                    : creal(clseis_planes_centre(planes, plane)));
     }
     const double first = number_at(qc, 1, 0), step = is_volume(qc) ? number_at(qc, 1, 1) - first : 1;
     for (size_t i = FOLD; i < (is_volume(qc) ? GATHER : SLICE); i++)
@@ -159,7 +163,8 @@ void clseis_pstm_qc_add(clseis_pstm_qc *qc, size_t bin, double fold, const float
         return;
     put(qc, ALONG, 0, column, 0, stack, count);
     for (size_t i = 0; i < GATHERS && has_gathers(qc) && gather; i++)
-        for (size_t plane = 0; plane < qc->setup.plane_count && column == gather_column(qc, i); plane++)
+        for (size_t plane = 0; plane < qc->setup.planes->written_count && column == gather_column(qc, i);
+             plane++)
             clseis_mosaic_add(qc->mosaics[GATHER + i], plane, 0, gather + plane * count, count);
 }
 
@@ -204,16 +209,17 @@ static void draw_image(const clseis_pstm_qc *qc, clseis_figure *figure)
 static void draw_gathers(const clseis_pstm_qc *qc, clseis_figure *figure, clseis_frame frame)
 {
     clseis_raster rasters[GATHERS];
-    char words[GATHERS][48], x_label[48];
-
+    char words[GATHERS][48];
     for (size_t i = 0; i < GATHERS; i++) {
         rasters[i] = clseis_mosaic_raster(qc->mosaics[GATHER + i]);
         snprintf(words[i], sizeof words[i], "%s %.10g", qc->axis_names[0],
                  number_at(qc, 0, gather_column(qc, i)));
         rasters[i].title = words[i];
     }
-    snprintf(x_label, sizeof x_label, "%s class", qc->setup.plane_name);
-    frame.x_label = x_label;
+    const clseis_plane_kind kind = qc->setup.planes->kind;
+    frame.x_label = kind == CLSEIS_OFFSET_TILES ? "tile"
+                    : kind == CLSEIS_ANGLES     ? "angle (degrees)"
+                                                : CLSEIS_LABEL(qc->setup.places->unit, "offset", "");
     const clseis_shading shading = clseis_shading_clipped(CLSEIS_GREY, rasters, GATHERS, NAN, NULL);
     clseis_figure_rasters(figure, &frame, rasters, GATHERS, &shading);
 }

@@ -4,6 +4,7 @@
  * Every function accepts a null sheet, and then does nothing. */
 #pragma once
 
+#include "pstm/planes.h"
 #include "pstm/velocity.h"
 
 typedef struct clseis_pstm_qc clseis_pstm_qc;
@@ -16,8 +17,7 @@ typedef struct clseis_pstm_qc_setup {
     const size_t *velocity_places; /* each bin's place in the velocity field */
     size_t sample_count;
     double start_s, dt_s;
-    size_t plane_count;     /* traces in a gather; fewer than 2 shows no gathers */
-    const char *plane_name; /* what they differ in: "offset", "tile", "angle" */
+    const clseis_planes *planes; /* gathers are shown if they have two traces or more */
 } clseis_pstm_qc_setup;
 
 /* The sheet is null when the option "qc" is unset, in a dry run, and on ranks other than 0. */
@@ -26,7 +26,7 @@ clseis_status clseis_pstm_qc_create(clseis_task *task, const clseis_pstm_qc_setu
 void clseis_pstm_qc_destroy(clseis_pstm_qc **qc);
 
 /* Offers the bin places->items[bin], once, in rising order. `stack` is [sample_count], and `gather` is
- * [plane_count][sample_count], or null without gathers. */
+ * [written plane][sample_count], or null without gathers. */
 void clseis_pstm_qc_add(clseis_pstm_qc *qc, size_t bin, double fold, const float *stack, const float *gather);
 
 /* Draws the sheet and writes the picture. */

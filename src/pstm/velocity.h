@@ -74,8 +74,9 @@ clseis_status clseis_velocity_create(const clseis_velocity_options *options, con
 void clseis_velocity_destroy(clseis_velocity **velocity);
 
 typedef struct clseis_velocity_facts {
-    double min, max; /* RMS, scaled */
-    bool uniform;    /* the same under every place */
+    double min, max;   /* RMS, scaled */
+    bool uniform;      /* the same under every place */
+    bool came_in_feet; /* which settles the unit of a survey that states none */
 } clseis_velocity_facts;
 
 clseis_velocity_facts clseis_velocity_about(const clseis_velocity *velocity);

@@ -1,5 +1,6 @@
 """Velocity files, volumes and the scan, through `clseis pstm`."""
 
+import json
 from pathlib import Path
 
 import numpy as np
@@ -48,6 +49,24 @@ def test_one_velocity_in_each_spelling_gives_the_same_image(clseis, line):
     for other in others:
         assert segy.agreement_db(other, first) > ROUNDING_DB
     assert segy.agreement_db(migrate(clseis, line, 2000)[0].samples, first) < 20
+
+
+@pytest.mark.parametrize(
+    ("velocity", "options", "unit"),
+    [
+        ("feet.txt", [], "ft"),
+        ("feet.txt", ["--units", "m"], "m"),
+        (7000, ["--velocity-unit", "ft/s"], "ft"),
+        (7000, [], None),
+    ],
+)
+def test_velocities_in_feet_settle_the_unit_of_a_survey_that_states_none(
+    clseis, line, velocity, options, unit
+):
+    Path("feet.txt").write_text("time velocity(ft/s)\n0 6000\n1 8000\n")
+    clseis("convert", line, "-o", "line.su")
+    migrate(clseis, "line.su", velocity, *options)
+    assert json.loads(clseis("info", "image.sgy", "--json").stdout)["units"] == unit
 
 
 @pytest.mark.parametrize("keys", ["coordinates", "line numbers"])

@@ -13,9 +13,9 @@ clseis_index clseis_binning_locate(const clseis_binning *binning, const clseis_s
 {
     clseis_index index = { 0 };
     if (binning->by_numbers) {
-        index.i = clseis_series_index(survey->numbers[binning->key], trace->numbers[binning->key]);
-        index.j =
-            clseis_series_index(survey->numbers[CLSEIS_INLINE_NUMBER], trace->numbers[CLSEIS_INLINE_NUMBER]);
+        index.i = clseis_progression_index(survey->numbers[binning->key], trace->numbers[binning->key]);
+        index.j = clseis_progression_index(survey->numbers[CLSEIS_INLINE_NUMBER],
+                                           trace->numbers[CLSEIS_INLINE_NUMBER]);
     } else {
         index = clseis_grid_locate(&binning->grid, trace->midpoint);
     }

@@ -68,9 +68,9 @@ static clseis_status follow(const node *nodes, double scatter_bins, double toler
 static double gather_by_number(const clseis_survey *survey, clseis_bin_name key, bool use_centres,
                                node *nodes)
 {
-    const clseis_series numbers = survey->numbers[key];
+    const clseis_progression numbers = survey->numbers[key];
     CLSEIS_FOR_EACH_TRACE (trace, survey) {
-        node *own = &nodes[(size_t)clseis_series_index(numbers, trace.numbers[key])];
+        node *own = &nodes[(size_t)clseis_progression_index(numbers, trace.numbers[key])];
         own->weight++;
         own->sum += use_centres ? trace.centre : trace.midpoint;
     }
@@ -78,7 +78,7 @@ static double gather_by_number(const clseis_survey *survey, clseis_bin_name key,
 
     double squares = 0;
     CLSEIS_FOR_EACH_TRACE (trace, survey) {
-        const node *own = &nodes[(size_t)clseis_series_index(numbers, trace.numbers[key])];
+        const node *own = &nodes[(size_t)clseis_progression_index(numbers, trace.numbers[key])];
         squares += clseis_point_square((use_centres ? trace.centre : trace.midpoint) - own->sum);
     }
     return sqrt(squares / (double)survey->used_count);

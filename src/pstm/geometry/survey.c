@@ -118,14 +118,14 @@ static void summarise(clseis_survey *survey, const census *all)
         const int64_t step = all->number_steps[name] ? all->number_steps[name] : 1;
         const int64_t span = (int64_t)clseis_interval_length(all->numbers[name]);
         survey->numbers[name] =
-            (clseis_series){ (int64_t)all->numbers[name].min, step, (size_t)(span / step) + 1 };
+            (clseis_progression){ (int64_t)all->numbers[name].min, step, (size_t)(span / step) + 1 };
     }
 }
 
 /* Whether the bin numbers leave room for each trace to have a bin of its own. */
 static bool has_single_fold(const clseis_survey *survey, const census *all)
 {
-    const clseis_series *numbers = survey->numbers;
+    const clseis_progression *numbers = survey->numbers;
     const size_t crossings =
         clseis_product(numbers[CLSEIS_INLINE_NUMBER].count, numbers[CLSEIS_CROSSLINE_NUMBER].count);
     return all->count > 1 && all->count <= clseis_max(numbers[CLSEIS_CDP_NUMBER].count, crossings);
@@ -205,9 +205,9 @@ static clseis_point midpoint_of(const clseis_survey *survey, const record *kept)
     const clseis_reals *bin = &survey->options->bin;
     const clseis_bin_name along =
         survey->placing == CLSEIS_BY_CDP_NUMBER ? CLSEIS_CDP_NUMBER : CLSEIS_CROSSLINE_NUMBER;
-    const double i = clseis_series_index(survey->numbers[along], kept->numbers[along]);
+    const double i = clseis_progression_index(survey->numbers[along], kept->numbers[along]);
     const double j =
-        clseis_series_index(survey->numbers[CLSEIS_INLINE_NUMBER], kept->numbers[CLSEIS_INLINE_NUMBER]);
+        clseis_progression_index(survey->numbers[CLSEIS_INLINE_NUMBER], kept->numbers[CLSEIS_INLINE_NUMBER]);
     return clseis_point_at(i * bin->values[0],
                            along == CLSEIS_CDP_NUMBER ? 0 : j * bin->values[bin->count - 1]);
 }

@@ -35,10 +35,10 @@ typedef enum clseis_placing {
 } clseis_placing;
 
 /* The coarsest series first, first + step, ... that holds every value of a header word. */
-typedef struct clseis_series {
+typedef struct clseis_progression {
     int64_t first, step;
     size_t count;
-} clseis_series;
+} clseis_progression;
 
 typedef struct clseis_survey {
     const clseis_pstm_options *options;
@@ -46,7 +46,7 @@ typedef struct clseis_survey {
     clseis_layout layout;
     clseis_placing placing;
     bool stacked;
-    clseis_series numbers[CLSEIS_BIN_NAMES];
+    clseis_progression numbers[CLSEIS_BIN_NAMES];
     clseis_interval starts_s;
     clseis_interval source_elevations, receiver_elevations;
     double mean_elevation;
@@ -78,7 +78,7 @@ bool clseis_survey_next(const clseis_survey *survey, clseis_footprint *trace);
 /* After the last walk: fails if any of them could not read the temporary file. */
 clseis_status clseis_survey_check_walks(const clseis_survey *survey, clseis_error *error);
 
-static inline double clseis_series_index(clseis_series series, int32_t number)
+static inline double clseis_progression_index(clseis_progression series, int32_t number)
 {
     return (double)(number - series.first) / (double)series.step;
 }

@@ -12,6 +12,7 @@ typedef struct clseis_field {
     float *functions;
     bool is_integrated; /* from interval velocities, so that the extra value is one too */
     double min, max;
+    bool came_in_feet;
 } clseis_field;
 
 /* Allocates a function for each used location, sampled to `end_s` at `step_s`, or coarser if memory demands.

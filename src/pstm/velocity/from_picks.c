@@ -112,6 +112,7 @@ static clseis_status use_picks(const clseis_field_request *request, const clseis
 {
     const clseis_meaning meaning = clseis_meaning_settle(request, picks->unit, picks->are_interval);
     CLSEIS_TRY(check_picks(request, picks, &meaning, error));
+    field->came_in_feet = meaning.unit == CLSEIS_FEET_PER_S;
     if (meaning.type == CLSEIS_INTERVAL)
         clseis_note(request->monitor,
                     "%s: interval velocity is linear between the picks; if each holds for the layer above "

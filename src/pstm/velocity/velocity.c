@@ -61,6 +61,7 @@ static clseis_status load_both(const clseis_velocity_options *options, const cls
         .monitor = monitor,
     };
     CLSEIS_TRY(load(&request, &velocity->rms, error));
+    velocity->rms.came_in_feet |= options->unit == CLSEIS_FEET_PER_S;
     warn_of_other_unit(&request, &velocity->rms);
     request.picks = (clseis_picks_request){ .path = options->eta ? options->eta : "0",
                                             .is_eta = true,
@@ -98,6 +99,7 @@ clseis_velocity_facts clseis_velocity_about(const clseis_velocity *velocity)
         .min = velocity->rms.min,
         .max = velocity->rms.max,
         .uniform = clseis_field_is_uniform(&velocity->rms) && clseis_field_is_uniform(&velocity->eta),
+        .came_in_feet = velocity->rms.came_in_feet,
     };
 }
 
