@@ -35,7 +35,7 @@ struct filling {
     double spacing;
     uint8_t *before, *after; /* a pass reads only what was known before it, so its rows are independent */
     recipe_finder *find;
-    clseis_cell result;
+    clseis_cell_kind result;
 };
 
 static size_t index_of(const clseis_panel *panel, place cell)

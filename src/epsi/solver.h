@@ -8,11 +8,11 @@
 
 #include "task/task.h"
 
-typedef enum clseis_cell {
+typedef enum clseis_cell_kind {
     CLSEIS_CELL_DEAD,    /* beyond the cable: zero, and takes no part */
     CLSEIS_CELL_KNOWN,   /* recorded, reciprocal or interpolated */
     CLSEIS_CELL_GUESSED, /* a first guess in the near-offset gap, which the L1 method refines */
-} clseis_cell;
+} clseis_cell_kind;
 
 typedef struct clseis_panel {
     size_t stations;             /* columns; also rows, unless layered */
@@ -24,7 +24,7 @@ typedef struct clseis_panel {
     bool layered;
     size_t sample_count; /* from time zero */
     double dt_s;
-    const uint8_t *cells; /* [row][station] of clseis_cell */
+    const uint8_t *cells; /* [row][station] of clseis_cell_kind */
     float *samples;       /* [row][station][sample_count], of any scale; the solver rescales them in place */
 } clseis_panel;
 

@@ -4,9 +4,9 @@
 
 enum { LEFT_ROOM = 68, RIGHT_ROOM = 16, TOP_ROOM = 32, BOTTOM_ROOM = 48, TICK_LENGTH = 4, DIGIT_WIDTH = 8 };
 
-clseis_box clseis_axes_box(const clseis_figure *figure, const clseis_frame *frame, double right)
+clseis_rectangle clseis_axes_box(const clseis_figure *figure, const clseis_frame *frame, double right)
 {
-    return (clseis_box){
+    return (clseis_rectangle){
         round(figure->left + frame->left * figure->width + LEFT_ROOM),
         round(figure->top + frame->top * figure->height + TOP_ROOM),
         fmax(1, round(frame->width * figure->width - LEFT_ROOM - RIGHT_ROOM - right)),
@@ -14,7 +14,7 @@ clseis_box clseis_axes_box(const clseis_figure *figure, const clseis_frame *fram
     };
 }
 
-void clseis_axes_outline(clseis_figure *figure, clseis_box box, const char *title, const char *x_label)
+void clseis_axes_outline(clseis_figure *figure, clseis_rectangle box, const char *title, const char *x_label)
 {
     clseis_canvas_colour(figure, CLSEIS_TEXT_COLOUR);
     cairo_set_line_width(figure->pen, 1);
@@ -61,7 +61,7 @@ static int longest_number(clseis_ticks ticks)
     return length;
 }
 
-clseis_ticks clseis_axes_ticks(clseis_box box, clseis_side side, clseis_scale scale)
+clseis_ticks clseis_axes_ticks(clseis_rectangle box, clseis_side side, clseis_scale scale)
 {
     const double span = fabs(scale.to - scale.from), pixels = side == CLSEIS_BOTTOM ? box.width : box.height;
     if (!(span > 0 && isfinite(span)))
@@ -77,12 +77,13 @@ clseis_ticks clseis_axes_ticks(clseis_box box, clseis_side side, clseis_scale sc
     }
 }
 
-static double along(clseis_box box, clseis_side side, double fraction)
+static double along(clseis_rectangle box, clseis_side side, double fraction)
 {
     return side == CLSEIS_BOTTOM ? box.left + fraction * box.width : box.top + fraction * box.height;
 }
 
-void clseis_axes_tick(clseis_figure *figure, clseis_box box, clseis_side side, double fraction, double value)
+void clseis_axes_tick(clseis_figure *figure, clseis_rectangle box, clseis_side side, double fraction,
+                      double value)
 {
     const double at = along(box, side, fraction);
     const number digits = in_digits(value);
@@ -105,7 +106,7 @@ void clseis_axes_tick(clseis_figure *figure, clseis_box box, clseis_side side, d
     }
 }
 
-void clseis_axes_side(clseis_figure *figure, clseis_box box, clseis_side side, clseis_scale scale,
+void clseis_axes_side(clseis_figure *figure, clseis_rectangle box, clseis_side side, clseis_scale scale,
                       const char *label)
 {
     const clseis_ticks ticks = clseis_axes_ticks(box, side, scale);

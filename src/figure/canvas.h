@@ -11,9 +11,9 @@ struct clseis_figure {
     bool out_of_memory;
 };
 
-typedef struct clseis_box {
+typedef struct clseis_rectangle {
     double left, top, width, height;
-} clseis_box;
+} clseis_rectangle;
 
 /* Zeroed memory, or null, which the figure remembers. */
 void *clseis_canvas_allocate(clseis_figure *figure, size_t count, size_t size);
@@ -40,10 +40,10 @@ void clseis_canvas_text(clseis_figure *figure, double x, double y, const char *t
 double clseis_canvas_text_width(clseis_figure *figure, const char *text, clseis_lettering style);
 
 /* The frame less the room for its title, its labels and ticks, and `right` more pixels. */
-clseis_box clseis_axes_box(const clseis_figure *figure, const clseis_frame *frame, double right);
+clseis_rectangle clseis_axes_box(const clseis_figure *figure, const clseis_frame *frame, double right);
 
 /* The outline, the title above and the x label below. */
-void clseis_axes_outline(clseis_figure *figure, clseis_box box, const char *title, const char *x_label);
+void clseis_axes_outline(clseis_figure *figure, clseis_rectangle box, const char *title, const char *x_label);
 
 typedef enum clseis_side { CLSEIS_BOTTOM, CLSEIS_LEFT, CLSEIS_RIGHT } clseis_side;
 
@@ -65,11 +65,12 @@ typedef struct clseis_ticks {
     double first, step;
 } clseis_ticks;
 
-clseis_ticks clseis_axes_ticks(clseis_box box, clseis_side side, clseis_scale scale);
+clseis_ticks clseis_axes_ticks(clseis_rectangle box, clseis_side side, clseis_scale scale);
 
 /* One tick and its number, at a fraction of the side. */
-void clseis_axes_tick(clseis_figure *figure, clseis_box box, clseis_side side, double fraction, double value);
+void clseis_axes_tick(clseis_figure *figure, clseis_rectangle box, clseis_side side, double fraction,
+                      double value);
 
 /* All the ticks of an even scale, and beside the left or the right one its label. */
-void clseis_axes_side(clseis_figure *figure, clseis_box box, clseis_side side, clseis_scale scale,
+void clseis_axes_side(clseis_figure *figure, clseis_rectangle box, clseis_side side, clseis_scale scale,
                       const char *label);

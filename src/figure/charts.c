@@ -12,7 +12,7 @@ static uint32_t series_colour(size_t series)
 }
 
 typedef struct chart {
-    clseis_box box;
+    clseis_rectangle box;
     clseis_scale x, y;
 } chart;
 
@@ -30,7 +30,7 @@ static bool is_drawn(const clseis_series *series, size_t i)
     return isfinite(series->x[i]) && isfinite(series->y[i]);
 }
 
-static chart fit(clseis_box box, const clseis_series *series, size_t count, double x_margin)
+static chart fit(clseis_rectangle box, const clseis_series *series, size_t count, double x_margin)
 {
     double left = INFINITY, right = -INFINITY, low = INFINITY, high = -INFINITY;
     bool whole_x = true, whole_y = true;
@@ -68,7 +68,8 @@ static void draw_axes(clseis_figure *figure, const clseis_frame *frame, const ch
 }
 
 /* On the title's line, at the right, where it hides no data. */
-static void draw_legend(clseis_figure *figure, clseis_box box, const clseis_series *series, size_t count)
+static void draw_legend(clseis_figure *figure, clseis_rectangle box, const clseis_series *series,
+                        size_t count)
 {
     const clseis_lettering style = { .size = CLSEIS_TICK_TEXT, .anchor = 1 };
     double x = box.left + box.width;
@@ -127,7 +128,7 @@ void clseis_figure_map(clseis_figure *figure, const clseis_frame *frame, const c
                        size_t count)
 {
     enum { NORTHING_ROOM = 20 };
-    clseis_box box = clseis_axes_box(figure, frame, NORTHING_ROOM);
+    clseis_rectangle box = clseis_axes_box(figure, frame, NORTHING_ROOM);
     box.left += NORTHING_ROOM;
     chart axes = fit(box, series, count, 0.06);
     const double per_pixel =
@@ -146,7 +147,7 @@ void clseis_figure_bars(clseis_figure *figure, const clseis_frame *frame, const 
                         size_t count)
 {
     enum { ROOM_IN_FRAME = 52, GAP = 8 };
-    clseis_box box = clseis_axes_box(figure, frame, 0);
+    clseis_rectangle box = clseis_axes_box(figure, frame, 0);
     clseis_lettering name = { .size = CLSEIS_TICK_TEXT, .anchor = 1, .max_width = box.width / 2 };
     double longest = 0, name_width = ROOM_IN_FRAME;
     for (size_t i = 0; i < count; i++) {

@@ -30,7 +30,7 @@ static uint32_t shade(const clseis_shading *shading, double value)
     return colour;
 }
 
-static void draw_density(clseis_figure *figure, clseis_box box, const clseis_raster *raster,
+static void draw_density(clseis_figure *figure, clseis_rectangle box, const clseis_raster *raster,
                          const clseis_shading *shading)
 {
     const size_t width = (size_t)box.width, height = (size_t)box.height;
@@ -53,7 +53,7 @@ static void draw_density(clseis_figure *figure, clseis_box box, const clseis_ras
 }
 
 /* The curve swings `gain` pixels per unit about x, between `least` and `most` pixels. */
-static void trace_wiggle(cairo_t *pen, clseis_box box, const float *values, size_t count, double x,
+static void trace_wiggle(cairo_t *pen, clseis_rectangle box, const float *values, size_t count, double x,
                          double gain, double least, double most)
 {
     cairo_move_to(pen, x, box.top);
@@ -64,7 +64,8 @@ static void trace_wiggle(cairo_t *pen, clseis_box box, const float *values, size
 }
 
 /* Where there is no room for every column, evenly spaced ones are drawn. */
-static void draw_wiggles(clseis_figure *figure, clseis_box box, const clseis_raster *raster, double clip)
+static void draw_wiggles(clseis_figure *figure, clseis_rectangle box, const clseis_raster *raster,
+                         double clip)
 {
     const size_t rows = 2 * (size_t)box.height;
     const double column_width = box.width / (double)raster->columns;
@@ -109,7 +110,7 @@ static double column_of(const clseis_raster *raster, double sense, double value)
 }
 
 /* Ordered values get round ticks, even if they are uneven. Others are quoted at evenly spaced columns. */
-static void draw_column_axis(clseis_figure *figure, clseis_box box, const clseis_raster *raster)
+static void draw_column_axis(clseis_figure *figure, clseis_rectangle box, const clseis_raster *raster)
 {
     const double columns = (double)raster->columns;
     clseis_scale scale = { column_value(raster, 0), column_value(raster, raster->columns - 1),
@@ -144,7 +145,7 @@ static clseis_scale row_scale(const clseis_raster *raster)
                            .whole = fabs(raster->row_step) >= 1 };
 }
 
-static void draw_colour_bar(clseis_figure *figure, clseis_box box, const clseis_shading *shading)
+static void draw_colour_bar(clseis_figure *figure, clseis_rectangle box, const clseis_shading *shading)
 {
     for (int y = 0; y < (int)box.height; y++) {
         const double fraction = (y + 0.5) / box.height;
@@ -176,9 +177,9 @@ void clseis_figure_rasters(clseis_figure *figure, const clseis_frame *frame, con
 {
     const bool has_bar = shading->bar_label && shading->ink != CLSEIS_WIGGLE,
                shared = share_rows(rasters, count);
-    const clseis_box all = clseis_axes_box(figure, frame, has_bar ? BAR_ROOM : 0);
+    const clseis_rectangle all = clseis_axes_box(figure, frame, has_bar ? BAR_ROOM : 0);
     const double gap = shared ? PANEL_GAP : AXIS_GAP;
-    clseis_box box = all;
+    clseis_rectangle box = all;
     box.width = fmax(1, floor((all.width + gap) / (double)count - gap));
     for (size_t i = 0; i < count; i++, box.left += box.width + gap) {
         if (shading->ink == CLSEIS_WIGGLE)
@@ -193,7 +194,7 @@ void clseis_figure_rasters(clseis_figure *figure, const clseis_frame *frame, con
                              i == 0 ? frame->y_label : NULL);
     }
     if (has_bar)
-        draw_colour_bar(figure,
-                        (clseis_box){ all.left + all.width + PANEL_GAP, all.top, BAR_WIDTH, all.height },
-                        shading);
+        draw_colour_bar(
+            figure, (clseis_rectangle){ all.left + all.width + PANEL_GAP, all.top, BAR_WIDTH, all.height },
+            shading);
 }

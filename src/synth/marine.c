@@ -16,7 +16,7 @@ static const double wrapped_fraction = 1e-3;
 
 typedef struct marine {
     clseis_marine_options options;
-    clseis_recording recording;
+    clseis_synth_recording recording;
     size_t shot_step, near_step; /* in stations */
     size_t station_count, offset_count, frequency_count;
     double period_s, damping;
@@ -165,7 +165,7 @@ static clseis_status respond(marine *line, clseis_error *error)
 
 static clseis_status prepare_spectra(marine *line, clseis_error *error)
 {
-    const clseis_recording *recording = &line->recording;
+    const clseis_synth_recording *recording = &line->recording;
     /* The padding takes the wavelet's lead, and keeps the gain, which lifts rounding errors too, modest. */
     const size_t samples = recording->sample_count;
     line->time = clseis_waves_create(samples + samples / 4 +
@@ -227,8 +227,9 @@ static void trace(void *state, size_t index, clseis_header *header, float *data,
         record_field(line, PRIMARIES, receiver, shot, primaries);
 }
 
-clseis_status clseis_marine_create(const clseis_marine_options *options, const clseis_recording *recording,
-                                   clseis_model *model, clseis_error *error)
+clseis_status clseis_marine_create(const clseis_marine_options *options,
+                                   const clseis_synth_recording *recording, clseis_model *model,
+                                   clseis_error *error)
 {
     marine *line = malloc(sizeof *line);
     if (!line)

@@ -19,11 +19,11 @@ typedef struct clseis_reflector_options {
     enum { CLSEIS_FROM_POINT, CLSEIS_FROM_LINE } spreading;
 } clseis_reflector_options;
 
-typedef struct clseis_recording {
+typedef struct clseis_synth_recording {
     size_t sample_count;
     double dt_s;
     double frequency_hz; /* the Ricker wavelet's peak */
-} clseis_recording;
+} clseis_synth_recording;
 
 typedef struct clseis_model {
     size_t trace_count;
@@ -37,8 +37,9 @@ typedef struct clseis_model {
 } clseis_model;
 
 /* The caller destroys a model whose state is set, even after a failure. */
-clseis_status clseis_marine_create(const clseis_marine_options *options, const clseis_recording *recording,
-                                   clseis_model *model, clseis_error *error);
+clseis_status clseis_marine_create(const clseis_marine_options *options,
+                                   const clseis_synth_recording *recording, clseis_model *model,
+                                   clseis_error *error);
 clseis_status clseis_reflectors_create(const clseis_reflector_options *options,
-                                       const clseis_recording *recording, clseis_model *model,
+                                       const clseis_synth_recording *recording, clseis_model *model,
                                        clseis_error *error);

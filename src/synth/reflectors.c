@@ -16,7 +16,7 @@ static const double radians = M_PI / 180;
 
 typedef struct survey {
     clseis_reflector_options options;
-    clseis_recording recording;
+    clseis_synth_recording recording;
     size_t size[2], fold;
     double bin_m[2];
     clseis_waves *reflection, *diffraction; /* pulses, from LEAD_PERIODS before their arrival */
@@ -150,7 +150,7 @@ static void choose_events(survey *plan)
 }
 
 clseis_status clseis_reflectors_create(const clseis_reflector_options *options,
-                                       const clseis_recording *recording, clseis_model *model,
+                                       const clseis_synth_recording *recording, clseis_model *model,
                                        clseis_error *error)
 {
     CLSEIS_TRY(check(options, error));

@@ -77,7 +77,8 @@ static clseis_status write_traces(clseis_task *task, const clseis_synth_options 
     return clseis_progress(task->monitor, "modelling", 1, error);
 }
 
-static clseis_status write_picks(clseis_task *task, const clseis_recording *recording, clseis_error *error)
+static clseis_status write_picks(clseis_task *task, const clseis_synth_recording *recording,
+                                 clseis_error *error)
 {
     FILE *stream = NULL;
     CLSEIS_TRY(clseis_task_open_stream(task, "picks", &stream, error));
@@ -93,7 +94,7 @@ static clseis_status write_picks(clseis_task *task, const clseis_recording *reco
 static clseis_status write_survey(clseis_task *task, const clseis_synth_options *options,
                                   const clseis_model *model, clseis_error *error)
 {
-    const clseis_recording *recording = &options->recording;
+    const clseis_synth_recording *recording = &options->recording;
     if (model->trace_count > MAX_TRACES)
         return clseis_fail(error, CLSEIS_BAD_OPTION, "the %s has more than %d traces; make it smaller",
                            model->description, MAX_TRACES);
@@ -109,7 +110,7 @@ static clseis_status write_survey(clseis_task *task, const clseis_synth_options 
 
 clseis_status clseis_synth_run(clseis_task *task, const clseis_synth_options *options, clseis_error *error)
 {
-    const clseis_recording *recording = &options->recording;
+    const clseis_synth_recording *recording = &options->recording;
     const double highest_hz = 0.2 / recording->dt_s; /* the spectrum is then 3 % of its peak at Nyquist */
     if (recording->frequency_hz > highest_hz)
         return clseis_fail(error, CLSEIS_BAD_OPTION,

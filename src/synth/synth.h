@@ -9,7 +9,7 @@ typedef enum clseis_model_kind { CLSEIS_MARINE, CLSEIS_REFLECTORS } clseis_model
 typedef struct clseis_synth_options {
     const char *output, *primaries, *picks;
     clseis_model_kind model;
-    clseis_recording recording;
+    clseis_synth_recording recording;
     double noise;
     size_t seed;
     clseis_reals origin;

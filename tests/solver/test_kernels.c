@@ -234,7 +234,8 @@ static void plain_pick(clseis_rule rule, int first_break, double *trace)
 }
 
 /* `history` is z and then y. */
-static void plain_rule(clseis_rule rule, clseis_cell cell, int first_break, double *history, double *trace)
+static void plain_rule(clseis_rule rule, clseis_cell_kind cell, int first_break, double *history,
+                       double *trace)
 {
     const double level =
         rule.kind == CLSEIS_SHRINK && cell == CLSEIS_CELL_GUESSED ? rule.guessed_level : rule.level;

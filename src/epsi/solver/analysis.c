@@ -284,7 +284,7 @@ static bool find_incoherent(const clseis_panel *panel, const float *trace, float
  * instead would take the remains of a direct wave for noise, and a mute for silence. */
 clseis_status clseis_analysis_levels(const clseis_analysis *analysis, const clseis_panel *panel,
                                      const clseis_band *band, const double complex *filter, size_t first,
-                                     clseis_levels *levels, clseis_error *error)
+                                     clseis_signal_levels *levels, clseis_error *error)
 {
     const size_t count = panel->sample_count, reach = samples_in(panel, FILTER_REACH_S);
     const size_t window = samples_in(panel, NOISE_PERIODS * analysis->period * panel->dt_s);
@@ -313,7 +313,7 @@ clseis_status clseis_analysis_levels(const clseis_analysis *analysis, const clse
             if (trace[t] != 0 && trace[t + window - 1] != 0)
                 energies[window_count++] = dot(filtered + t, filtered + t, window) / (float)window;
     }
-    *levels = (clseis_levels){
+    *levels = (clseis_signal_levels){
         .rms = sqrt(energy / (double)(analysis->sampled_count * count)),
         .strong = clseis_quantile(peaks, analysis->sampled_count, 0.95),
         .noise = window_count ? sqrt(clseis_quantile(energies, window_count, NOISE_QUANTILE)) / NOISE_BIAS : 0

@@ -28,13 +28,13 @@ clseis_status clseis_analysis_create(clseis_panel *panel, size_t length, size_t 
                                      clseis_analysis *analysis, clseis_error *error);
 void clseis_analysis_destroy(clseis_analysis *analysis);
 
-typedef struct clseis_levels {
+typedef struct clseis_signal_levels {
     double rms;
     double strong; /* one trace in twenty has a larger sample; the largest of all could be a glitch */
     double noise;  /* RMS */
-} clseis_levels;
+} clseis_signal_levels;
 
 /* Amplitudes of the data after a zero-phase filter. The strong samples are those from `first` on. */
 clseis_status clseis_analysis_levels(const clseis_analysis *analysis, const clseis_panel *panel,
                                      const clseis_band *band, const double complex *filter, size_t first,
-                                     clseis_levels *levels, clseis_error *error);
+                                     clseis_signal_levels *levels, clseis_error *error);

@@ -48,7 +48,7 @@ static clseis_status find_thresholds(clseis_solver *solver, clseis_error *error)
     double complex *gradient = solver->scratch[0];
     for (size_t k = 0; k < solver->band.bin_count; k++)
         gradient[k] = solver->whitening[k] * conj(solver->w[k]);
-    clseis_levels levels;
+    clseis_signal_levels levels;
     CLSEIS_TRY(clseis_analysis_levels(&solver->analysis, solver->panel, &solver->band, gradient,
                                       (size_t)solver->mute, &levels, error));
     if (isnan(solver->settings.noise))

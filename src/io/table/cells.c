@@ -57,9 +57,9 @@ bool clseis_cell_is_number(clseis_cell cell)
             clseis_text_number(cell.text, cell.length, ',', &number));
 }
 
-clseis_census clseis_cells_count(const char *line, char separator)
+clseis_cell_counts clseis_cells_count(const char *line, char separator)
 {
-    clseis_census census = { 0 };
+    clseis_cell_counts census = { 0 };
     clseis_cell cell;
     for (size_t width = 1; clseis_cell_next(&line, separator, &cell); width++) {
         if (cell.length == 0)
@@ -75,11 +75,11 @@ clseis_census clseis_cells_count(const char *line, char separator)
 }
 
 /* A wrong separator leaves fewer numbers, more scraps of text, or rows of uneven width. */
-static size_t merit(const clseis_line *lines, size_t count, char separator)
+static size_t merit(const clseis_text_line *lines, size_t count, char separator)
 {
     size_t total = 0, last_width = 0;
     for (size_t i = 0; i < count; i += 1 + count / 1000) {
-        const clseis_census row = clseis_cells_count(lines[i].text, separator);
+        const clseis_cell_counts row = clseis_cells_count(lines[i].text, separator);
         if (lines[i].is_comment || row.numbers < 2)
             continue;
         total += 4 * row.numbers + (row.number_width == last_width) - clseis_min(row.filled - row.numbers, 7);
@@ -88,7 +88,7 @@ static size_t merit(const clseis_line *lines, size_t count, char separator)
     return total;
 }
 
-char clseis_cells_separator(const clseis_line *lines, size_t count)
+char clseis_cells_separator(const clseis_text_line *lines, size_t count)
 {
     static const char candidates[] = { ';', '|', '\t', ',', CLSEIS_BLANKS };
     char best = CLSEIS_BLANKS;

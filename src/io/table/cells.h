@@ -10,12 +10,12 @@ enum {
     CLSEIS_GAPS = '\v',  /* a tab or two spaces, so that a cell may hold several words */
 };
 
-typedef struct clseis_line {
+typedef struct clseis_text_line {
     const char *text;
     size_t number; /* counted from 1 */
     bool is_comment;
     size_t left_out; /* leading cells that only its indentation stands for */
-} clseis_line;
+} clseis_text_line;
 
 /* Without its quotes and outer blanks. */
 typedef struct clseis_cell {
@@ -29,13 +29,13 @@ bool clseis_cell_next(const char **cursor, char separator, clseis_cell *cell);
 /* With either decimal mark. */
 bool clseis_cell_is_number(clseis_cell cell);
 
-typedef struct clseis_census {
+typedef struct clseis_cell_counts {
     size_t width; /* up to the last cell that is not empty */
     size_t filled, numbers;
     size_t number_width; /* up to the last number */
-} clseis_census;
+} clseis_cell_counts;
 
-clseis_census clseis_cells_count(const char *line, char separator);
+clseis_cell_counts clseis_cells_count(const char *line, char separator);
 
 /* The separator under which the lines look most like rows of numbers. */
-char clseis_cells_separator(const clseis_line *lines, size_t count);
+char clseis_cells_separator(const clseis_text_line *lines, size_t count);

@@ -42,7 +42,7 @@ static bool is_unit_row(const char *line, char separator)
 
 static bool names_columns(const char *line, char separator)
 {
-    const clseis_census census = clseis_cells_count(line, separator);
+    const clseis_cell_counts census = clseis_cells_count(line, separator);
     return census.filled >= 2 && census.numbers == 0 && !is_unit_row(line, separator);
 }
 
@@ -64,7 +64,7 @@ static size_t split(const char *line, char separator, clseis_heading *headings)
 }
 
 /* Where cells are delimited, the last line of text above them is the header, whatever its width. */
-static const clseis_line *find_delimited(const clseis_line *lines, size_t count, char separator)
+static const clseis_text_line *find_delimited(const clseis_text_line *lines, size_t count, char separator)
 {
     while (count-- > 0)
         if (!lines[count].is_comment && names_columns(lines[count].text, separator))
@@ -73,8 +73,8 @@ static const clseis_line *find_delimited(const clseis_line *lines, size_t count,
 }
 
 /* Otherwise it is the last line, comments included, that parts in some way into one name a column. */
-static const clseis_line *find_fitting(const clseis_line *lines, size_t count, char separator, size_t width,
-                                       clseis_heading *headings)
+static const clseis_text_line *find_fitting(const clseis_text_line *lines, size_t count, char separator,
+                                            size_t width, clseis_heading *headings)
 {
     const char ways[] = { CLSEIS_GAPS, CLSEIS_BLANKS, ',', separator };
     for (size_t i = count; i-- > 0 && count - i <= SEARCHED_LINES;)
@@ -84,16 +84,17 @@ static const clseis_line *find_fitting(const clseis_line *lines, size_t count, c
     return NULL;
 }
 
-const clseis_line *clseis_header_find(const clseis_line *lines, size_t count, char separator, size_t width,
-                                      clseis_heading *headings)
+const clseis_text_line *clseis_header_find(const clseis_text_line *lines, size_t count, char separator,
+                                           size_t width, clseis_heading *headings)
 {
-    const clseis_line *header = separator == CLSEIS_BLANKS ? NULL : find_delimited(lines, count, separator);
+    const clseis_text_line *header =
+        separator == CLSEIS_BLANKS ? NULL : find_delimited(lines, count, separator);
     if (header)
         split(header->text, separator, headings);
     else
         header = find_fitting(lines, count, separator, width, headings);
 
-    const clseis_line *below = header && header + 1 < lines + count ? header + 1 : NULL;
+    const clseis_text_line *below = header && header + 1 < lines + count ? header + 1 : NULL;
     if (below && is_unit_row(below->text, separator)) {
         /* Between blanks, the first columns may go without. */
         const size_t units = clseis_cells_count(below->text, separator).width;

@@ -10,7 +10,7 @@
 struct clseis_table {
     const char *path;
     char *own_text;
-    clseis_line *rows; /* at first, every line that is not blank */
+    clseis_text_line *rows; /* at first, every line that is not blank */
     size_t row_count, column_count;
     char separator;
     bool has_header;
@@ -53,18 +53,20 @@ static void split_lines(clseis_table *table, char *text)
         if (remark)
             *remark = 0;
         close_up_thousands(line);
-        table->rows[table->row_count++] = (clseis_line){ marks ? start + marks : line, number, marks > 0, 0 };
+        table->rows[table->row_count++] =
+            (clseis_text_line){ marks ? start + marks : line, number, marks > 0, 0 };
     }
 }
 
-static clseis_census census_of(const clseis_table *table, const clseis_line *line)
+static clseis_cell_counts census_of(const clseis_table *table, const clseis_text_line *line)
 {
-    return line->is_comment ? (clseis_census){ 0 } : clseis_cells_count(line->text, table->separator);
+    return line->is_comment ? (clseis_cell_counts){ 0 } : clseis_cells_count(line->text, table->separator);
 }
 
 /* Listings in fixed columns may give their first columns only where these change. Returns how many of the
  * cells of `full` end before `line` begins. */
-static size_t count_left_out(const clseis_table *table, const clseis_line *line, const clseis_line *full)
+static size_t count_left_out(const clseis_table *table, const clseis_text_line *line,
+                             const clseis_text_line *full)
 {
     const char *cursor = full->text, *begins = full->text + strnlen(full->text, strspn(line->text, " "));
     size_t count = 0;
@@ -76,23 +78,23 @@ static size_t count_left_out(const clseis_table *table, const clseis_line *line,
 }
 
 /* The row that `line` continues, or else `line`. */
-static const clseis_line *find_full_row(const clseis_table *table, const clseis_line *line)
+static const clseis_text_line *find_full_row(const clseis_table *table, const clseis_text_line *line)
 {
     const size_t width = census_of(table, line).width;
-    const clseis_line *above = line;
+    const clseis_text_line *above = line;
     while (above > table->rows && *above->text == ' ' && census_of(table, above).width == width)
         above--;
-    const clseis_census full = census_of(table, above);
+    const clseis_cell_counts full = census_of(table, above);
     return full.numbers == full.width && full.width == width + count_left_out(table, line, above) ? above
                                                                                                   : line;
 }
 
 /* A row from the middle on, which titles cannot be, and the nearest above if only a footer is there. */
-static const clseis_line *find_typical_row(const clseis_table *table)
+static const clseis_text_line *find_typical_row(const clseis_table *table)
 {
     const size_t middle = table->row_count / 2;
     for (size_t i = 0; i < table->row_count; i++) {
-        const clseis_line *line =
+        const clseis_text_line *line =
             &table->rows[middle + i < table->row_count ? middle + i : table->row_count - 1 - i];
         if (census_of(table, line).numbers >= 2)
             return find_full_row(table, line);
@@ -100,7 +102,8 @@ static const clseis_line *find_typical_row(const clseis_table *table)
     return NULL;
 }
 
-static bool has_numbers_as(const clseis_table *table, const clseis_line *line, const clseis_line *typical)
+static bool has_numbers_as(const clseis_table *table, const clseis_text_line *line,
+                           const clseis_text_line *typical)
 {
     const char *cursor = line->text, *typical_cursor = typical->text;
     clseis_cell cell, typical_cell;
@@ -125,7 +128,8 @@ static void note_decimal_marks(clseis_table *table, const char *line)
 }
 
 /* Above the first whole row. One with a slip of the pen must be refused, not pass for a title. */
-static bool is_title(const clseis_table *table, const clseis_line *line, clseis_census row, size_t width)
+static bool is_title(const clseis_table *table, const clseis_text_line *line, clseis_cell_counts row,
+                     size_t width)
 {
     const bool starts_number = clseis_starts_number(line->text + strspn(line->text, " \t"));
     return table->has_header ? !starts_number && row.width != width : !starts_number || row.width != width;
@@ -133,13 +137,13 @@ static bool is_title(const clseis_table *table, const clseis_line *line, clseis_
 
 /* Drops titles, comments, repeated headers and footers. */
 static clseis_status keep_rows(clseis_table *table, size_t below_header, size_t first_whole,
-                               const clseis_line full, clseis_error *error)
+                               const clseis_text_line full, clseis_error *error)
 {
-    const clseis_census typical = census_of(table, &full);
+    const clseis_cell_counts typical = census_of(table, &full);
     size_t kept = 0;
     for (size_t i = below_header; i < table->row_count; i++) {
-        clseis_line line = table->rows[i];
-        const clseis_census row = census_of(table, &line);
+        clseis_text_line line = table->rows[i];
+        const clseis_cell_counts row = census_of(table, &line);
         if (row.numbers == 0 && (line.is_comment || i < first_whole || !clseis_starts_number(line.text)))
             continue;
         if (i < first_whole && is_title(table, &line, row, typical.width))
@@ -163,13 +167,13 @@ static clseis_status keep_rows(clseis_table *table, size_t below_header, size_t 
 static clseis_status understand(clseis_table *table, clseis_error *error)
 {
     table->separator = clseis_cells_separator(table->rows, table->row_count);
-    const clseis_line *typical = find_typical_row(table);
+    const clseis_text_line *typical = find_typical_row(table);
     if (!typical)
         return clseis_fail(
             error, CLSEIS_BAD_INPUT,
             "%s has no row of two or more numbers; part its columns with spaces, tabs, commas or semicolons",
             table->path);
-    const clseis_census shape = census_of(table, typical);
+    const clseis_cell_counts shape = census_of(table, typical);
     if (shape.width > CLSEIS_MAX_COLUMNS)
         return clseis_fail(error, CLSEIS_BAD_INPUT, "%s, line %zu has %zu columns; the limit is %d",
                            table->path, typical->number, shape.width, CLSEIS_MAX_COLUMNS);
@@ -178,7 +182,7 @@ static clseis_status understand(clseis_table *table, clseis_error *error)
     while (!has_numbers_as(table, &table->rows[first], typical))
         first++;
     /* Text after the last number may be a column or a remark. */
-    const clseis_line *header = NULL;
+    const clseis_text_line *header = NULL;
     for (size_t width = shape.width; !header && width >= shape.number_width; width--)
         header = clseis_header_find(table->rows, first, table->separator, width, table->headings);
     table->has_header = header != NULL;
@@ -192,7 +196,7 @@ clseis_status clseis_table_parse(const char *path, char *text, clseis_table **ta
 {
     *table = calloc(1, sizeof **table);
     if (*table)
-        (*table)->rows = calloc(clseis_text_line_count(text), sizeof(clseis_line));
+        (*table)->rows = calloc(clseis_text_line_count(text), sizeof(clseis_text_line));
     if (!*table || !(*table)->rows) {
         clseis_table_destroy(table);
         return clseis_fail_memory(error, path);

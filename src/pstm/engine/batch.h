@@ -11,7 +11,7 @@ typedef struct clseis_trace_run {
 /* The arrays belong to the caller, and hold a whole run. */
 typedef struct clseis_batch {
     size_t count;
-    clseis_box reach;             /* holds every point within the aperture of a trace */
+    clseis_reach_box reach;       /* holds every point within the aperture of a trace */
     clseis_migrant *migrants;     /* scratch */
     clseis_trace_record *records; /* sorted by plane */
     float *samples;               /* [row][trace_samples] */

@@ -23,12 +23,12 @@ typedef struct clseis_taper {
     float slope, offset;
 } clseis_taper;
 
-typedef struct clseis_box {
+typedef struct clseis_reach_box {
     float low[2], high[2];
-} clseis_box;
+} clseis_reach_box;
 
 typedef struct clseis_operator_setup {
-    _Alignas(16) clseis_box reach;
+    _Alignas(16) clseis_reach_box reach;
     float first_time;
     float slowness2_scale, gain_scale;
     float max_aperture;

@@ -158,9 +158,9 @@ void clseis_sum_add(clseis_sum *sum, const clseis_batch *batch, const clseis_buf
 
     /* Only the bins from the first that the batch reaches to the last are launched. */
     size_t first = 0, end = sum->tile->bin_count;
-    while (first < end && !clseis_box_holds(&batch->reach, sum->tile->bins[first].position))
+    while (first < end && !clseis_reach_holds(&batch->reach, sum->tile->bins[first].position))
         first++;
-    while (first < end && !clseis_box_holds(&batch->reach, sum->tile->bins[end - 1].position))
+    while (first < end && !clseis_reach_holds(&batch->reach, sum->tile->bins[end - 1].position))
         end--;
     const size_t most_bins = launch_contributions / (batch->count * migration->image.sample_count);
     const size_t launch_bins =

@@ -5,7 +5,7 @@
 
 _Static_assert(2 * CLSEIS_KNOT_SAMPLES == CLSEIS_BLOCK_SAMPLES, "knots are the edges and middles of blocks");
 
-void clseis_box_include(clseis_box *box, const float point[2], float margin)
+void clseis_box_include(clseis_reach_box *box, const float point[2], float margin)
 {
     for (int axis = 0; axis < 2; axis++) {
         box->low[axis] = fminf(box->low[axis], point[axis] - margin);
@@ -13,7 +13,7 @@ void clseis_box_include(clseis_box *box, const float point[2], float margin)
     }
 }
 
-bool clseis_box_is_near(const clseis_box *box, const float point[2], float radius)
+bool clseis_box_is_near(const clseis_reach_box *box, const float point[2], float radius)
 {
     float gap[2];
     for (int axis = 0; axis < 2; axis++)
