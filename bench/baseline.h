@@ -62,12 +62,10 @@ static inline survey read_survey(const char *path, size_t stride)
             fread(&header, sizeof header, 1, file) != 1 ||
             fread(data.samples + i * samples, sizeof(float), samples, file) != samples)
             errx(EXIT_FAILURE, "%s is cut short", path);
-        const float scale = header.scalar < 0 ? -1 / (float)header.scalar
-                            : header.scalar   ? (float)header.scalar
-                                              : 1;
+        const float scale = header.scalar < 0 ? -1 / (float)header.scalar : header.scalar ? (float)header.scalar : 1;
         const int32_t *at = header.coordinates;
-        data.places[i] = (stations){ scale * (float)at[0], scale * (float)at[1], scale * (float)at[2],
-                                     scale * (float)at[3] };
+        data.places[i] =
+            (stations){ scale * (float)at[0], scale * (float)at[1], scale * (float)at[2], scale * (float)at[3] };
     }
     fclose(file);
     return data;

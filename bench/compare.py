@@ -25,22 +25,13 @@ COMPARISONS = {
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__,
-        epilog="comparisons:\n"
-        + "\n".join(f"  {name:<12}{run.__doc__}" for name, run in COMPARISONS.items()),
+        epilog="comparisons:\n" + "\n".join(f"  {name:<12}{run.__doc__}" for name, run in COMPARISONS.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument(
-        "names", nargs="+", choices=[*COMPARISONS, "all"], metavar="COMPARISON", help="or all"
-    )
-    parser.add_argument(
-        "--build", type=Path, default=Path(__file__).parents[1] / "build", help="the build folder"
-    )
-    parser.add_argument(
-        "--folder", type=Path, help="for some GB of inputs, which are kept; default BUILD/bench/data"
-    )
-    parser.add_argument(
-        "--tiny", action="store_true", help="only check that it works, at sizes that measure nothing"
-    )
+    parser.add_argument("names", nargs="+", choices=[*COMPARISONS, "all"], metavar="COMPARISON", help="or all")
+    parser.add_argument("--build", type=Path, default=Path(__file__).parents[1] / "build", help="the build folder")
+    parser.add_argument("--folder", type=Path, help="for some GB of inputs, which are kept; default BUILD/bench/data")
+    parser.add_argument("--tiny", action="store_true", help="only check that it works, at sizes that measure nothing")
     arguments = parser.parse_args()
 
     build = arguments.build.resolve()

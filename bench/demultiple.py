@@ -47,9 +47,7 @@ def epsi(rig: Rig) -> None:
     """Classic and L1 EPSI, as whole processes, beside their two bare products an iteration."""
     spread = fixed_spread(rig)
     batch = math.ceil(spread.bins / 3)
-    products = (
-        min(time_products(rig, spread.stations, batch)[1].values()) * spread.iterations * spread.bins / batch
-    )
+    products = min(time_products(rig, spread.stations, batch)[1].values()) * spread.iterations * spread.bins / batch
     show(
         f"OpenBLAS, {2 * spread.iterations} products of {spread.bins} matrices",
         products,
@@ -71,13 +69,8 @@ def strategies(rig: Rig) -> None:
         "global_memory": "round trips, global-memory kernel",
         "local_memory": "round trips, local-memory kernel",
     }
-    results = {
-        way: rig.baseline("host_epsi", spread.survey(rig), way, 1, spread.fft_length, bins) for way in names
-    }
-    if not all(
-        math.isclose(result["misfit"], results["plain"]["misfit"], rel_tol=1e-3)
-        for result in results.values()
-    ):
+    results = {way: rig.baseline("host_epsi", spread.survey(rig), way, 1, spread.fft_length, bins) for way in names}
+    if not all(math.isclose(result["misfit"], results["plain"]["misfit"], rel_tol=1e-3) for result in results.values()):
         raise SystemExit(f"the strategies disagree: {results}")
     for way, result in results.items():
         moved = f"{result['bytes'] * spread.iterations / 1e9:.3f} GB moved; scaled from one iteration, without I/O"

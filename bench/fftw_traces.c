@@ -14,8 +14,7 @@ typedef struct block {
 static block block_create(const fftw_traces *fft)
 {
     const size_t all_bins = fft->length / 2 + 1;
-    const block work = { all_bins, fftwf_alloc_real(BLOCK * fft->length),
-                         fftwf_alloc_complex(BLOCK * all_bins) };
+    const block work = { all_bins, fftwf_alloc_real(BLOCK * fft->length), fftwf_alloc_complex(BLOCK * all_bins) };
     memset(work.traces, 0, BLOCK * fft->length * sizeof(float));
     return work;
 }
@@ -35,10 +34,10 @@ void fftw_traces_plan(fftw_traces *fft)
 {
     const block work = block_create(fft);
     const int length = (int)fft->length, bins = (int)work.all_bins;
-    fft->forward = fftwf_plan_many_dft_r2c(1, &length, BLOCK, work.traces, NULL, 1, length, work.spectra,
-                                           NULL, 1, bins, FFTW_MEASURE);
-    fft->inverse = fftwf_plan_many_dft_c2r(1, &length, BLOCK, work.spectra, NULL, 1, bins, work.traces, NULL,
-                                           1, length, FFTW_MEASURE);
+    fft->forward = fftwf_plan_many_dft_r2c(1, &length, BLOCK, work.traces, NULL, 1, length, work.spectra, NULL, 1, bins,
+                                           FFTW_MEASURE);
+    fft->inverse = fftwf_plan_many_dft_c2r(1, &length, BLOCK, work.spectra, NULL, 1, bins, work.traces, NULL, 1, length,
+                                           FFTW_MEASURE);
     block_destroy(work);
 }
 

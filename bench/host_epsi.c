@@ -9,8 +9,8 @@
 #include <omp.h>
 
 /* LAPACK's solver for positive definite systems. */
-void dposv_(const char *triangle, const int *n, const int *columns, double *matrix, const int *pitch,
-            double *side, const int *side_pitch, int *info, size_t triangle_length);
+void dposv_(const char *triangle, const int *n, const int *columns, double *matrix, const int *pitch, double *side,
+            const int *side_pitch, int *info, size_t triangle_length);
 
 static const double wavelet_half_s = 0.05;
 
@@ -80,8 +80,7 @@ static double dot(const float *a, const float *b, size_t count)
 static void fit_wavelet(epsi *e)
 {
     enum { MAX_LAGS = 101 };
-    const int half = (int)fmin(wavelet_half_s / e->data.dt_s, (MAX_LAGS - 1) / 2.0), lags = 2 * half + 1,
-              one = 1;
+    const int half = (int)fmin(wavelet_half_s / e->data.dt_s, (MAX_LAGS - 1) / 2.0), lags = 2 * half + 1, one = 1;
     const double per_bin = 2 * M_PI / (double)e->fft.length;
     double normal[MAX_LAGS * MAX_LAGS] = { 0 }, taps[MAX_LAGS] = { 0 };
     for (size_t k = 0; k < e->fft.bin_count; k++) {
@@ -93,8 +92,7 @@ static void fit_wavelet(epsi *e)
         for (int l = 0; l < lags; l++) {
             taps[l] += creal(cexp(I * per_bin * (double)k * (l - half)) * xd);
             for (int m = 0; m < lags; m++)
-                normal[l * lags + m] +=
-                    creal(xx) * cos(per_bin * (double)k * (l - m)) * (l == m ? 1.0001 : 1);
+                normal[l * lags + m] += creal(xx) * cos(per_bin * (double)k * (l - m)) * (l == m ? 1.0001 : 1);
         }
     }
     int info = 0;
@@ -150,10 +148,9 @@ int main(int argc, char **argv)
     omp_set_num_threads(1);
     epsi e = { .data = read_survey(argv[1], 1) };
     const size_t traces = e.data.count, samples = traces * e.data.sample_count, bins = count_from(argv[5]);
-    e.fft = (fftw_traces){ .length = count_from(argv[4]),
-                           .sample_count = e.data.sample_count,
-                           .bin_count = bins,
-                           .trace_count = traces };
+    e.fft = (fftw_traces){
+        .length = count_from(argv[4]), .sample_count = e.data.sample_count, .bin_count = bins, .trace_count = traces
+    };
     e.first_breaks = allocate(traces, sizeof(size_t));
     e.residual = memcpy(allocate(samples, sizeof(float)), e.data.samples, samples * sizeof(float));
     e.work = touched(samples, sizeof(float));

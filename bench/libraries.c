@@ -39,8 +39,7 @@ typedef struct products {
 } products;
 
 /* A B, then A B^H. */
-static void multiply_with_blas(const products *work, __typeof__(cblas_cgemm) *routine,
-                               int threads_across_batch)
+static void multiply_with_blas(const products *work, __typeof__(cblas_cgemm) *routine, int threads_across_batch)
 {
     const float complex one = 1, zero = 0;
     const int n = (int)work->side;
@@ -48,8 +47,8 @@ static void multiply_with_blas(const products *work, __typeof__(cblas_cgemm) *ro
 #pragma omp parallel for num_threads(threads_across_batch)
         for (size_t i = 0; i < work->batch; i++) {
             const size_t at = 2 * i * work->side * work->side;
-            routine(CblasRowMajor, CblasNoTrans, adjoint ? CblasConjTrans : CblasNoTrans, n, n, n, &one,
-                    work->a + at, n, work->b + at, n, &zero, work->c + at, n);
+            routine(CblasRowMajor, CblasNoTrans, adjoint ? CblasConjTrans : CblasNoTrans, n, n, n, &one, work->a + at,
+                    n, work->b + at, n, &zero, work->c + at, n);
         }
     }
 }
@@ -57,8 +56,7 @@ static void multiply_with_blas(const products *work, __typeof__(cblas_cgemm) *ro
 static void compare_products(clseis_queue *queue, size_t side, size_t batch)
 {
     const size_t floats = 2 * batch * side * side, bytes = floats * sizeof(float);
-    const products work = { side, batch, noise(0, floats), noise(floats, floats),
-                            allocate(floats, sizeof(float)) };
+    const products work = { side, batch, noise(0, floats), noise(floats, floats), allocate(floats, sizeof(float)) };
     const clseis_buffer *a = clseis_buffer_create_from(queue, work.a, bytes);
     const clseis_buffer *b = clseis_buffer_create_from(queue, work.b, bytes);
     clseis_buffer *c = clseis_buffer_create(queue, bytes);
@@ -93,10 +91,9 @@ static void compare_transforms(clseis_queue *queue, size_t length, size_t count)
     clseis_buffer *our_traces = clseis_buffer_create_from(queue, traces, samples * sizeof *traces);
     clseis_buffer *our_spectra = clseis_buffer_create(queue, bins * sizeof *spectra);
     clseis_fft *fft = clseis_fft_create(queue, &shape);
-    fftw_traces fftw = { .length = length,
-                         .sample_count = shape.sample_count,
-                         .bin_count = shape.bin_count,
-                         .trace_count = count };
+    fftw_traces fftw = {
+        .length = length, .sample_count = shape.sample_count, .bin_count = shape.bin_count, .trace_count = count
+    };
     fftw_traces_plan(&fftw);
 
     clseis_result ours = { 0 }, theirs = { 0 };

@@ -61,8 +61,8 @@ static void add_trace(const job *work, const float *restrict trace, stations to,
         const float along = fabsf(to.source_x * per_down + to.receiver_x * per_up);
         const float across = fabsf(to.source_y * per_down + to.receiver_y * per_up);
         const float half = 1 + (along > across ? along : across) * work->slowness_squared[t] * bin_m;
-        const float triangle = 2 * read_at(trace, time, last) - read_at(trace, time - half, last) -
-                               read_at(trace, time + half, last);
+        const float triangle =
+            2 * read_at(trace, time, last) - read_at(trace, time - half, last) - read_at(trace, time + half, last);
         const float obliquity = 0.25F * (float)t * (per_down + per_up);
         const float weighted = obliquity * triangle / (half * half);
         image[t] += time + half < (float)last ? weighted : 0;
@@ -106,8 +106,7 @@ int main(int argc, char **argv)
         const float velocity = strtof(argv[8], NULL) + strtof(argv[9], NULL) * (float)t * work.data.dt_s;
         work.slowness_squared[t] = powf(velocity * work.data.dt_s, -2);
     }
-    float *image =
-        memset(allocate(values, sizeof(float)), 0, values * sizeof(float)); /* faults its pages in */
+    float *image = memset(allocate(values, sizeof(float)), 0, values * sizeof(float)); /* faults its pages in */
 
     const double start_s = clseis_clock_s();
     migrate(&work, image);

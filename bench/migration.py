@@ -36,10 +36,7 @@ class Job:
     def contributions(self) -> int:
         """Pairs of a trace and an image sample within the aperture."""
         x, y = (
-            np.subtract.outer(
-                self.bin_m * np.arange(bins), self.midpoint_spacing_m * np.arange(count)
-            ).ravel()
-            ** 2
+            np.subtract.outer(self.bin_m * np.arange(bins), self.midpoint_spacing_m * np.arange(count)).ravel() ** 2
             for bins, count in zip(self.size, self.midpoints, strict=True)
         )
         pairs = np.searchsorted(np.sort(x), self.aperture_m**2 - y, side="right").sum()
@@ -168,8 +165,6 @@ def ranks(rig: Rig) -> None:
     seconds = []
     for count in (1, 2):
         launcher = f"mpirun --allow-run-as-root --bind-to core -n {count}".split()
-        seconds.append(
-            rig.time(*launcher, rig.build / "clseis", *job.command(rig), runs=3, env=one_core).seconds
-        )
+        seconds.append(rig.time(*launcher, rig.build / "clseis", *job.command(rig), runs=3, env=one_core).seconds)
         show(f"{count} of them", seconds[-1])
     show_ratio("gain from the second rank", seconds[0] / seconds[1])

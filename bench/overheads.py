@@ -16,8 +16,7 @@ def ibm_file(rig: Rig, thousands: int) -> Path:
     random = np.random.default_rng(1)
     words = np.zeros((1000, 60 + samples), ">u4")
     words[:, 60:] = (
-        random.integers(0x40100000, 0x41000000, (1000, samples))
-        | random.integers(0, 2, (1000, samples)) << 31
+        random.integers(0x40100000, 0x41000000, (1000, samples)) | random.integers(0, 2, (1000, samples)) << 31
     )
     words[:, 28], words[:, 29] = samples, dt_us << 16
     aside = path.with_suffix(".part")
@@ -42,9 +41,7 @@ def convert(rig: Rig) -> None:
     small, large = ibm_file(rig, rig.pick(10, 1)), ibm_file(rig, rig.pick(100, 2))
     print(f"{large.stat().st_size / 1e6:.0f} MB")
     copied = time_copy(rig, "cp", "--reflink=never", large, "copy.su").seconds
-    little, ours = (
-        time_copy(rig, rig.build / "clseis", "convert", path, "-o", "copy.su") for path in (small, large)
-    )
+    little, ours = (time_copy(rig, rig.build / "clseis", "convert", path, "-o", "copy.su") for path in (small, large))
     show("cp", copied)
     show(
         "clseis convert",
@@ -56,9 +53,7 @@ def convert(rig: Rig) -> None:
 
 def startup(rig: Rig) -> None:
     """Tiny jobs with empty kernel caches, with full ones, and then on a survey of another size."""
-    first, other = (
-        rig.survey(f"--channels {n} --samples {samples}") for n, samples in ((16, 200), (21, 330))
-    )
+    first, other = (rig.survey(f"--channels {n} --samples {samples}") for n, samples in ((16, 200), (21, 330)))
     for command, *options in (["pstm", "--velocity", "2000"], ["epsi"]):
         with tempfile.TemporaryDirectory() as empty:
             caches = {

@@ -35,16 +35,10 @@ def compare_with_sfktmig(rig: Rig) -> None:
     job = line_job(rig)
     print(job)
     cmps = np.arange(0, job.midpoints[0], job.stride)
-    data = (
-        read_samples(job.survey(rig), job.samples)
-        .reshape(job.midpoints[0], -1)[cmps]
-        .reshape(-1, job.samples)
-    )
+    data = read_samples(job.survey(rig), job.samples).reshape(job.midpoints[0], -1)[cmps].reshape(-1, job.samples)
     midpoints = np.repeat(cmps * job.midpoint_spacing_m, len(job.offsets))[:, None] + 0j
     half_offsets = np.tile(job.offsets, len(cmps))[:, None] / 2
-    velocity = np.tile(
-        SURFACE_VELOCITY + VELOCITY_PER_S * job.dt_s * np.arange(job.samples), (job.size[0], 1)
-    )
+    velocity = np.tile(SURFACE_VELOCITY + VELOCITY_PER_S * job.dt_s * np.arange(job.samples), (job.size[0], 1))
     command = (
         f"sfktmig < {write_rsf(rig, 'data', data, f'd1={job.dt_s}')} > image.rsf datapath=./ "
         f"vrms={write_rsf(rig, 'vrms', velocity, f'd1={job.dt_s} d2={job.bin_m}')} "

@@ -61,8 +61,8 @@ static void multiply_on_device(const float complex *a, const float complex *b, b
     require(clSetKernelArg(kernel, 4, sizeof(cl_int), &(cl_int){ adjoint }));
     require(clEnqueueWriteBuffer(queue, matrices[0], CL_FALSE, 0, bytes, a, 0, NULL, NULL));
     require(clEnqueueWriteBuffer(queue, matrices[1], CL_FALSE, 0, bytes, b, 0, NULL, NULL));
-    require(clEnqueueNDRangeKernel(queue, kernel, 2, NULL, (size_t[]){ side, side }, (size_t[]){ 16, 16 }, 0,
-                                   NULL, NULL));
+    require(
+        clEnqueueNDRangeKernel(queue, kernel, 2, NULL, (size_t[]){ side, side }, (size_t[]){ 16, 16 }, 0, NULL, NULL));
     require(clEnqueueReadBuffer(queue, matrices[2], CL_TRUE, 0, bytes, c, 0, NULL, NULL));
     bytes_moved += 3 * bytes;
 }

@@ -12,8 +12,7 @@ static float2 times(float2 p, float2 q)
     return (float2)(p.x * q.x - p.y * q.y, p.x * q.y + p.y * q.x);
 }
 
-kernel void global_memory(global const float2 *a, global const float2 *b, global float2 *c, int n,
-                          int adjoint)
+kernel void global_memory(global const float2 *a, global const float2 *b, global float2 *c, int n, int adjoint)
 {
     const int column = get_global_id(0), row = get_global_id(1);
     if (row >= n || column >= n)

@@ -173,8 +173,7 @@ INLINE void store_complexv(global float2 *to, complexv z)
     store_floatv(parts + LANES, interleave_high(z));
 }
 
-/* For ragged edges: these touch only the first `count` values, which may be any number. Other lanes load as
- * zero. */
+/* For ragged edges: these touch only the first `count` values, which may be any number. Other lanes load as zero. */
 INLINE floatv load_some_floats(global const float *from, int count)
 {
     if (count >= LANES)
@@ -202,8 +201,7 @@ INLINE complexv load_some_complex(global const float2 *from, int count)
     if (count >= LANES)
         return load_complexv(from);
     global const float *parts = (global const float *)from;
-    return split_complex(load_some_floats(parts, 2 * count),
-                         load_some_floats(parts + LANES, 2 * count - LANES));
+    return split_complex(load_some_floats(parts, 2 * count), load_some_floats(parts + LANES, 2 * count - LANES));
 }
 
 INLINE void store_some_complex(global float2 *to, complexv z, int count)

@@ -48,8 +48,7 @@ int main(void)
     clseis_traces image = { .size = sizeof image };
     clseis_job *job = NULL;
     clseis_error error;
-    const int failed = clseis_job_create("pstm", &job, &error) ||
-                       clseis_job_set(job, "velocity", "2000", &error) ||
+    const int failed = clseis_job_create("pstm", &job, &error) || clseis_job_set(job, "velocity", "2000", &error) ||
                        clseis_job_set(job, "output", CLSEIS_IN_MEMORY, &error) ||
                        clseis_job_set_traces(job, &input, &error) || clseis_job_run(job, &error) ||
                        clseis_job_result(job, "output", &image, &error);

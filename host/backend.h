@@ -9,8 +9,7 @@ typedef enum clseis_backend { CLSEIS_OWN_KERNEL, CLSEIS_LIBRARY, CLSEIS_LIBRARY_
 
 static inline clseis_backend clseis_backend_of(const clseis_device *device, const char *setting)
 {
-    const clseis_backend untuned =
-        device->facts.form == CLSEIS_FORM_GPU ? CLSEIS_LIBRARY_IF_RIGHT : CLSEIS_OWN_KERNEL;
+    const clseis_backend untuned = device->facts.form == CLSEIS_FORM_GPU ? CLSEIS_LIBRARY_IF_RIGHT : CLSEIS_OWN_KERNEL;
     return (clseis_backend)clseis_tuning_get(device, setting, untuned, CLSEIS_OWN_KERNEL, CLSEIS_LIBRARY);
 }
 

@@ -19,8 +19,7 @@ static bool reserve(clseis_queue *queue, size_t bytes)
     clseis_device *device = queue->device;
     clseis_device_usage *usage = &device->usage;
     pthread_mutex_lock(&device->lock);
-    const size_t room =
-        clseis_min(device->facts.max_buffer_bytes, device->facts.memory_bytes - usage->held_bytes);
+    const size_t room = clseis_min(device->facts.max_buffer_bytes, device->facts.memory_bytes - usage->held_bytes);
     if (bytes <= room) {
         usage->held_bytes += bytes;
         usage->peak_bytes = clseis_max(usage->peak_bytes, usage->held_bytes);
@@ -128,20 +127,18 @@ void *clseis_staging_create(clseis_queue *queue, size_t bytes)
     pinned->queue = queue->handle;
     pinned->handle = clCreateBuffer(queue->device->context, CL_MEM_ALLOC_HOST_PTR, bytes, NULL, &code);
     if (pinned->handle)
-        pinned->memory = clEnqueueMapBuffer(queue->handle, pinned->handle, CL_TRUE,
-                                            CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, NULL, NULL, &code);
+        pinned->memory = clEnqueueMapBuffer(queue->handle, pinned->handle, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                                            bytes, 0, NULL, NULL, &code);
     return clseis_queue_check(queue, code, "pinning host memory") ? pinned->memory : NULL;
 }
 
 /* Whether to go on with work on `bytes` of a buffer. A null one comes from another queue that has failed. */
 static bool is_ready(clseis_queue *queue, const clseis_buffer *buffer, size_t bytes)
 {
-    return clseis_queue_check(queue, buffer ? CL_SUCCESS : CL_INVALID_MEM_OBJECT, "using a buffer") &&
-           bytes > 0;
+    return clseis_queue_check(queue, buffer ? CL_SUCCESS : CL_INVALID_MEM_OBJECT, "using a buffer") && bytes > 0;
 }
 
-void clseis_buffer_write(clseis_queue *queue, clseis_buffer *buffer, size_t offset, const void *data,
-                         size_t bytes)
+void clseis_buffer_write(clseis_queue *queue, clseis_buffer *buffer, size_t offset, const void *data, size_t bytes)
 {
     if (!is_ready(queue, buffer, bytes))
         return;
@@ -151,8 +148,7 @@ void clseis_buffer_write(clseis_queue *queue, clseis_buffer *buffer, size_t offs
     tally(queue->device, &queue->device->usage.bytes_to_device, bytes);
 }
 
-void clseis_buffer_read(clseis_queue *queue, const clseis_buffer *buffer, size_t offset, void *data,
-                        size_t bytes)
+void clseis_buffer_read(clseis_queue *queue, const clseis_buffer *buffer, size_t offset, void *data, size_t bytes)
 {
     if (!is_ready(queue, buffer, bytes))
         return;
@@ -169,8 +165,7 @@ typedef struct rectangle {
 
 static rectangle rectangle_of(clseis_runs runs)
 {
-    return (rectangle){ .in_buffer = { runs.buffer_offset % runs.buffer_pitch,
-                                       runs.buffer_offset / runs.buffer_pitch },
+    return (rectangle){ .in_buffer = { runs.buffer_offset % runs.buffer_pitch, runs.buffer_offset / runs.buffer_pitch },
                         .extent = { runs.bytes, runs.count, 1 } };
 }
 
@@ -180,8 +175,8 @@ void clseis_buffer_write_runs(clseis_queue *queue, clseis_buffer *buffer, clseis
         return;
     const rectangle area = rectangle_of(runs);
     const cl_int code =
-        clEnqueueWriteBufferRect(queue->handle, buffer->handle, CL_FALSE, area.in_buffer, area.on_host,
-                                 area.extent, runs.buffer_pitch, 0, runs.host_pitch, 0, data, 0, NULL, NULL);
+        clEnqueueWriteBufferRect(queue->handle, buffer->handle, CL_FALSE, area.in_buffer, area.on_host, area.extent,
+                                 runs.buffer_pitch, 0, runs.host_pitch, 0, data, 0, NULL, NULL);
     clseis_queue_check(queue, code, "taking data");
     tally(queue->device, &queue->device->usage.bytes_to_device, runs.count * runs.bytes);
 }
@@ -192,8 +187,8 @@ void clseis_buffer_read_runs(clseis_queue *queue, const clseis_buffer *buffer, c
         return;
     const rectangle area = rectangle_of(runs);
     const cl_int code =
-        clEnqueueReadBufferRect(queue->handle, buffer->handle, CL_FALSE, area.in_buffer, area.on_host,
-                                area.extent, runs.buffer_pitch, 0, runs.host_pitch, 0, data, 0, NULL, NULL);
+        clEnqueueReadBufferRect(queue->handle, buffer->handle, CL_FALSE, area.in_buffer, area.on_host, area.extent,
+                                runs.buffer_pitch, 0, runs.host_pitch, 0, data, 0, NULL, NULL);
     clseis_queue_check(queue, code, "returning data");
     tally(queue->device, &queue->device->usage.bytes_to_host, runs.count * runs.bytes);
 }
@@ -203,8 +198,8 @@ void clseis_buffer_copy(clseis_queue *queue, clseis_buffer *to, size_t to_offset
 {
     if (!is_ready(queue, to, bytes) || !is_ready(queue, from, bytes))
         return;
-    const cl_int code = clEnqueueCopyBuffer(queue->handle, from->handle, to->handle, from_offset, to_offset,
-                                            bytes, 0, NULL, NULL);
+    const cl_int code =
+        clEnqueueCopyBuffer(queue->handle, from->handle, to->handle, from_offset, to_offset, bytes, 0, NULL, NULL);
     clseis_queue_check(queue, code, "copying a buffer");
 }
 
@@ -214,8 +209,8 @@ void clseis_buffer_zero(clseis_queue *queue, clseis_buffer *buffer)
     if (!is_ready(queue, buffer, 1))
         return;
     const size_t pattern_bytes = clseis_min(sizeof zeros, buffer->bytes & -buffer->bytes);
-    const cl_int code = clEnqueueFillBuffer(queue->handle, buffer->handle, zeros, pattern_bytes, 0,
-                                            buffer->bytes, 0, NULL, NULL);
+    const cl_int code =
+        clEnqueueFillBuffer(queue->handle, buffer->handle, zeros, pattern_bytes, 0, buffer->bytes, 0, NULL, NULL);
     clseis_queue_check(queue, code, "clearing a buffer");
 }
 
@@ -227,8 +222,8 @@ void *clseis_buffer_map(clseis_queue *queue, clseis_buffer *buffer, clseis_mappi
     clseis_device_usage *usage = &queue->device->usage;
     cl_int code = CL_SUCCESS;
     buffer->mapped = clEnqueueMapBuffer(queue->handle, buffer->handle, CL_TRUE,
-                                        reading ? CL_MAP_READ : CL_MAP_WRITE_INVALIDATE_REGION, 0,
-                                        buffer->bytes, 0, NULL, NULL, &code);
+                                        reading ? CL_MAP_READ : CL_MAP_WRITE_INVALIDATE_REGION, 0, buffer->bytes, 0,
+                                        NULL, NULL, &code);
     tally(queue->device, reading ? &usage->bytes_to_host : &usage->bytes_to_device, buffer->bytes);
     return clseis_queue_check(queue, code, "mapping a buffer") ? buffer->mapped : NULL;
 }

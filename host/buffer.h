@@ -19,10 +19,8 @@ void clseis_buffer_release(clseis_buffer **buffer);
 void *clseis_staging_create(clseis_queue *queue, size_t bytes);
 
 /* These two return at once: `data` must stay untouched until a wait has covered them. */
-void clseis_buffer_write(clseis_queue *queue, clseis_buffer *buffer, size_t offset, const void *data,
-                         size_t bytes);
-void clseis_buffer_read(clseis_queue *queue, const clseis_buffer *buffer, size_t offset, void *data,
-                        size_t bytes);
+void clseis_buffer_write(clseis_queue *queue, clseis_buffer *buffer, size_t offset, const void *data, size_t bytes);
+void clseis_buffer_read(clseis_queue *queue, const clseis_buffer *buffer, size_t offset, void *data, size_t bytes);
 
 /* `count` runs of `bytes` each, which lie `host_pitch` and `buffer_pitch` apart. */
 typedef struct clseis_runs {

@@ -51,25 +51,21 @@ typedef struct selection {
     size_t numbers[CLSEIS_MAX_DEVICES];
 } selection;
 
-static clseis_status select_by_number(const char *list, size_t available, selection *chosen,
-                                      clseis_error *error)
+static clseis_status select_by_number(const char *list, size_t available, selection *chosen, clseis_error *error)
 {
     bool taken[CLSEIS_MAX_DEVICES] = { 0 };
     for (const char *item = list;;) {
         char *end = NULL;
         const unsigned long number = strtoul(item, &end, 10);
         if (!isdigit((unsigned char)*item) || (*end && *end != ','))
-            return clseis_fail(
-                error, CLSEIS_BAD_OPTION,
-                "--device %s: give all, cpu, gpu, or numbers from `clseis devices` such as 0,1", list);
+            return clseis_fail(error, CLSEIS_BAD_OPTION,
+                               "--device %s: give all, cpu, gpu, or numbers from `clseis devices` such as 0,1", list);
         if (number >= available)
-            return clseis_fail(
-                error, CLSEIS_BAD_OPTION,
-                "--device %s: there is no device %lu; `clseis devices` lists %zu, counted from 0", list,
-                number, available);
+            return clseis_fail(error, CLSEIS_BAD_OPTION,
+                               "--device %s: there is no device %lu; `clseis devices` lists %zu, counted from 0", list,
+                               number, available);
         if (taken[number])
-            return clseis_fail(error, CLSEIS_BAD_OPTION, "--device %s: device %lu is named twice", list,
-                               number);
+            return clseis_fail(error, CLSEIS_BAD_OPTION, "--device %s: device %lu is named twice", list, number);
         taken[number] = true;
         chosen->numbers[chosen->count++] = number;
         if (!*end)
@@ -145,8 +141,8 @@ static void apply_options(const clseis_device_options *options, size_t sharers, 
     facts->max_buffer_bytes = clseis_min(facts->max_buffer_bytes, facts->memory_bytes);
 }
 
-clseis_status clseis_devices_open(const clseis_device_options *options, size_t node_rank,
-                                  size_t node_rank_count, clseis_devices *devices, clseis_error *error)
+clseis_status clseis_devices_open(const clseis_device_options *options, size_t node_rank, size_t node_rank_count,
+                                  clseis_devices *devices, clseis_error *error)
 {
     clseis_device_facts facts[CLSEIS_MAX_DEVICES];
     cl_device_id ids[CLSEIS_MAX_DEVICES];
@@ -162,8 +158,7 @@ clseis_status clseis_devices_open(const clseis_device_options *options, size_t n
         const size_t number = chosen.numbers[i];
         const size_t sharers = i < node_rank_count ? clseis_divide_up(node_rank_count - i, chosen.count) : 1;
         apply_options(options, sharers, &facts[number]);
-        status = open_device(&facts[number], ids[number], options->tuning, &devices->items[devices->count++],
-                             error);
+        status = open_device(&facts[number], ids[number], options->tuning, &devices->items[devices->count++], error);
     }
     if (status != CLSEIS_OK)
         clseis_devices_close(devices);
@@ -199,16 +194,14 @@ clseis_device_usage clseis_device_used(clseis_device *device)
     return usage;
 }
 
-clseis_status clseis_device_check(const clseis_device *device, cl_int code, const char *doing,
-                                  clseis_error *error)
+clseis_status clseis_device_check(const clseis_device *device, cl_int code, const char *doing, clseis_error *error)
 {
     const clseis_device_facts *facts = &device->facts;
     if (code == CL_SUCCESS)
         return CLSEIS_OK;
     if (code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_HOST_MEMORY)
-        return clseis_fail(error, CLSEIS_NO_MEMORY,
-                           "device %zu (%s) ran out of memory while %s; give a lower --memory", facts->number,
-                           facts->name, doing);
+        return clseis_fail(error, CLSEIS_NO_MEMORY, "device %zu (%s) ran out of memory while %s; give a lower --memory",
+                           facts->number, facts->name, doing);
     return clseis_fail(error, CLSEIS_DEVICE_FAILED, "device %zu (%s) failed while %s, with OpenCL error %d",
                        facts->number, facts->name, doing, code);
 }

@@ -60,8 +60,8 @@ typedef struct clseis_devices {
 } clseis_devices;
 
 /* Opens the chosen devices that fall to one of a node's ranks. Ranks share a device if there are too few. */
-clseis_status clseis_devices_open(const clseis_device_options *options, size_t node_rank,
-                                  size_t node_rank_count, clseis_devices *devices, clseis_error *error);
+clseis_status clseis_devices_open(const clseis_device_options *options, size_t node_rank, size_t node_rank_count,
+                                  clseis_devices *devices, clseis_error *error);
 
 /* Their queues must have been destroyed. Accepts a zeroed or half-open set. */
 void clseis_devices_close(clseis_devices *devices);

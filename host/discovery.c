@@ -77,8 +77,7 @@ static void mark_defaults(clseis_device_facts *facts, const origin *origins, siz
     facts[0].is_default |= !accelerated;
 }
 
-clseis_status clseis_devices_find(clseis_device_facts *facts, cl_device_id *ids, size_t *count,
-                                  clseis_error *error)
+clseis_status clseis_devices_find(clseis_device_facts *facts, cl_device_id *ids, size_t *count, clseis_error *error)
 {
     cl_platform_id platforms[CLSEIS_MAX_DEVICES];
     origin origins[CLSEIS_MAX_DEVICES] = { 0 };

@@ -54,8 +54,8 @@ clseis_fft *clseis_fft_create(clseis_queue *queue, const clseis_fft_shape *shape
     return clseis_queue_status(queue, NULL) == CLSEIS_OK ? fft : NULL;
 }
 
-static void run_in_lanes(clseis_fft *fft, clseis_kernel *kernel, size_t trace_count,
-                         const clseis_buffer *from, clseis_buffer *to)
+static void run_in_lanes(clseis_fft *fft, clseis_kernel *kernel, size_t trace_count, const clseis_buffer *from,
+                         clseis_buffer *to)
 {
     const size_t lanes = clseis_device_about(clseis_queue_device(fft->queue))->lanes;
     const clseis_launch_shape groups = { .items = { clseis_divide_up(trace_count, lanes) } };
@@ -63,8 +63,7 @@ static void run_in_lanes(clseis_fft *fft, clseis_kernel *kernel, size_t trace_co
                   ARG_UINT(trace_count), ARG_UINT(fft->shape.sample_count), ARG_UINT(fft->shape.bin_count));
 }
 
-void clseis_fft_forward(clseis_fft *fft, size_t trace_count, const clseis_buffer *traces,
-                        clseis_buffer *spectra)
+void clseis_fft_forward(clseis_fft *fft, size_t trace_count, const clseis_buffer *traces, clseis_buffer *spectra)
 {
     if (fft && fft->chunks)
         clseis_fft_chunks_forward(fft->chunks, trace_count, traces, spectra);
@@ -72,8 +71,7 @@ void clseis_fft_forward(clseis_fft *fft, size_t trace_count, const clseis_buffer
         run_in_lanes(fft, fft->forward, trace_count, traces, spectra);
 }
 
-void clseis_fft_inverse(clseis_fft *fft, size_t trace_count, const clseis_buffer *spectra,
-                        clseis_buffer *traces)
+void clseis_fft_inverse(clseis_fft *fft, size_t trace_count, const clseis_buffer *spectra, clseis_buffer *traces)
 {
     if (fft && fft->chunks)
         clseis_fft_chunks_inverse(fft->chunks, trace_count, spectra, traces);

@@ -26,10 +26,8 @@ size_t clseis_fft_length(size_t minimum);
 clseis_fft *clseis_fft_create(clseis_queue *queue, const clseis_fft_shape *shape);
 
 /* `trace_count` is at most max_traces, and is also the spectra's row length. */
-void clseis_fft_forward(clseis_fft *fft, size_t trace_count, const clseis_buffer *traces,
-                        clseis_buffer *spectra);
-void clseis_fft_inverse(clseis_fft *fft, size_t trace_count, const clseis_buffer *spectra,
-                        clseis_buffer *traces);
+void clseis_fft_forward(clseis_fft *fft, size_t trace_count, const clseis_buffer *traces, clseis_buffer *spectra);
+void clseis_fft_inverse(clseis_fft *fft, size_t trace_count, const clseis_buffer *spectra, clseis_buffer *traces);
 
 /* Device memory that such a plan takes, for planners. */
 size_t clseis_fft_scratch_bytes(const clseis_device_facts *device, const clseis_fft_shape *shape);

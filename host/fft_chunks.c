@@ -35,8 +35,7 @@ static size_t spectrum_bytes(size_t length)
 /* Equal chunks, which take a small part of the device's memory. */
 static size_t chunk_traces(const clseis_device_facts *device, const clseis_fft_shape *shape)
 {
-    const size_t bytes =
-        clseis_min(clseis_min(MAX_CHUNK_BYTES, device->memory_bytes / 32), device->max_buffer_bytes);
+    const size_t bytes = clseis_min(clseis_min(MAX_CHUNK_BYTES, device->memory_bytes / 32), device->max_buffer_bytes);
     const size_t most = clseis_max(bytes / spectrum_bytes(shape->length), 1);
     const size_t traces = clseis_max(shape->max_traces, 1);
     return clseis_divide_up(traces, clseis_divide_up(traces, most));
@@ -46,8 +45,7 @@ size_t clseis_fft_chunks_scratch_bytes(const clseis_device_facts *device, const 
 {
     /* Each of clFFT's two plans, if it takes several passes, adds up to two complex copies of the chunk. */
     const size_t chunks = 2 + (shape->length > LONGEST_IN_ONE_PASS ? 2 * 4 : 0);
-    return chunks * chunk_traces(device, shape) * spectrum_bytes(shape->length) +
-           clseis_fft_lanes_bytes(shape->length);
+    return chunks * chunk_traces(device, shape) * spectrum_bytes(shape->length) + clseis_fft_lanes_bytes(shape->length);
 }
 
 static void prepare_transforms(clseis_fft_chunks *fft)
@@ -61,10 +59,8 @@ static void prepare_transforms(clseis_fft_chunks *fft)
     }
     if (backend == CLSEIS_OWN_KERNEL) {
         fft->plan = clseis_fft_lanes_create(queue, fft->chunk.length).plan;
-        fft->transforms[CLSEIS_FORWARD] =
-            clseis_kernel_create(queue, "fft/transform_gpu.cl", "forward", NULL);
-        fft->transforms[CLSEIS_INVERSE] =
-            clseis_kernel_create(queue, "fft/transform_gpu.cl", "inverse", NULL);
+        fft->transforms[CLSEIS_FORWARD] = clseis_kernel_create(queue, "fft/transform_gpu.cl", "forward", NULL);
+        fft->transforms[CLSEIS_INVERSE] = clseis_kernel_create(queue, "fft/transform_gpu.cl", "inverse", NULL);
     }
 }
 
@@ -105,20 +101,18 @@ static void transform_chunk(clseis_fft_chunks *fft, clseis_fft_direction directi
     if (fft->library)
         clseis_clfft_run(fft->library, direction);
     else
-        CLSEIS_LAUNCH(fft->queue, fft->transforms[direction], traces, ARG_BUFFER(fft->plan),
-                      ARG_BUFFER(fft->padded), ARG_BUFFER(fft->spectra));
+        CLSEIS_LAUNCH(fft->queue, fft->transforms[direction], traces, ARG_BUFFER(fft->plan), ARG_BUFFER(fft->padded),
+                      ARG_BUFFER(fft->spectra));
 }
 
-static void reorder_samples(clseis_fft_chunks *fft, clseis_kernel *kernel, const clseis_buffer *from,
-                            clseis_buffer *to)
+static void reorder_samples(clseis_fft_chunks *fft, clseis_kernel *kernel, const clseis_buffer *from, clseis_buffer *to)
 {
     const clseis_launch_shape samples = { .items = { fft->chunk.length, fft->chunk.chunk_traces },
                                           .group = { fft->group_side * fft->group_side } };
     CLSEIS_LAUNCH(fft->queue, kernel, samples, ARG_STRUCT(fft->chunk), ARG_BUFFER(from), ARG_BUFFER(to));
 }
 
-static void reorder_bins(clseis_fft_chunks *fft, clseis_kernel *kernel, const clseis_buffer *from,
-                         clseis_buffer *to)
+static void reorder_bins(clseis_fft_chunks *fft, clseis_kernel *kernel, const clseis_buffer *from, clseis_buffer *to)
 {
     const clseis_launch_shape bins = { .items = { fft->all_bins, fft->chunk.chunk_traces },
                                        .group = { fft->group_side, fft->group_side } };
@@ -130,8 +124,7 @@ void clseis_fft_chunks_forward(clseis_fft_chunks *fft, size_t trace_count, const
 {
     chunk_shape *chunk = &fft->chunk;
     chunk->trace_count = (uint32_t)trace_count;
-    for (chunk->first_trace = 0; chunk->first_trace < trace_count;
-         chunk->first_trace += chunk->chunk_traces) {
+    for (chunk->first_trace = 0; chunk->first_trace < trace_count; chunk->first_trace += chunk->chunk_traces) {
         reorder_samples(fft, fft->pad_traces, traces, fft->padded);
         transform_chunk(fft, CLSEIS_FORWARD);
         reorder_bins(fft, fft->keep_bins, fft->spectra, spectra);
@@ -143,8 +136,7 @@ void clseis_fft_chunks_inverse(clseis_fft_chunks *fft, size_t trace_count, const
 {
     chunk_shape *chunk = &fft->chunk;
     chunk->trace_count = (uint32_t)trace_count;
-    for (chunk->first_trace = 0; chunk->first_trace < trace_count;
-         chunk->first_trace += chunk->chunk_traces) {
+    for (chunk->first_trace = 0; chunk->first_trace < trace_count; chunk->first_trace += chunk->chunk_traces) {
         reorder_bins(fft, fft->restore_bins, spectra, fft->spectra);
         transform_chunk(fft, CLSEIS_INVERSE);
         reorder_samples(fft, fft->cut_traces, fft->padded, traces);

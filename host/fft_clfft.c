@@ -34,12 +34,10 @@ static void bake_plan(clseis_clfft *fft, clseis_fft_direction direction)
     const clfftLayout layouts[] = { CLFFT_REAL, CLFFT_HERMITIAN_INTERLEAVED };
     clfftPlanHandle *plan = &fft->plans[direction];
     if (!clseis_queue_works(queue) ||
-        !clseis_queue_check(queue, clfftCreateDefaultPlan(plan, queue->device->context, CLFFT_1D, &length),
-                            doing))
+        !clseis_queue_check(queue, clfftCreateDefaultPlan(plan, queue->device->context, CLFFT_1D, &length), doing))
         return;
     clseis_queue_check(queue, clfftSetLayout(*plan, layouts[direction], layouts[!direction]), doing);
-    clseis_queue_check(queue, clfftSetPlanDistance(*plan, distances[direction], distances[!direction]),
-                       doing);
+    clseis_queue_check(queue, clfftSetPlanDistance(*plan, distances[direction], distances[!direction]), doing);
     clseis_queue_check(queue, clfftSetResultLocation(*plan, CLFFT_OUTOFPLACE), doing);
     clseis_queue_check(queue, clfftSetPlanBatchSize(*plan, fft->trace_count), doing);
     clseis_queue_check(queue, clfftBakePlan(*plan, 1, &queue->handle, NULL, NULL), doing);
@@ -51,9 +49,9 @@ void clseis_clfft_run(clseis_clfft *fft, clseis_fft_direction direction)
         return;
     cl_mem arrays[] = { fft->padded->handle, fft->spectra->handle };
     clseis_runtime_lock();
-    const clfftStatus code = clfftEnqueueTransform(
-        fft->plans[direction], direction == CLSEIS_FORWARD ? CLFFT_FORWARD : CLFFT_BACKWARD, 1,
-        &fft->queue->handle, 0, NULL, NULL, &arrays[direction], &arrays[!direction], NULL);
+    const clfftStatus code =
+        clfftEnqueueTransform(fft->plans[direction], direction == CLSEIS_FORWARD ? CLFFT_FORWARD : CLFFT_BACKWARD, 1,
+                              &fft->queue->handle, 0, NULL, NULL, &arrays[direction], &arrays[!direction], NULL);
     clseis_runtime_unlock();
     clseis_queue_check(fft->queue, code, "transforming with clFFT");
 }
@@ -91,16 +89,15 @@ static void check_plans(clseis_clfft *fft)
     if (!trace || !spectrum)
         clseis_queue_fail(fft->queue, CLSEIS_NO_MEMORY, "no host memory to check a transform");
     else if (!passes_trial(fft, trace, spectrum))
-        clseis_queue_fail(
-            fft->queue, CLSEIS_DEVICE_FAILED,
-            "clFFT gives wrong transforms of %zu samples on device %zu (%s); give --tuning fft.library=0",
-            fft->length, device->number, device->name);
+        clseis_queue_fail(fft->queue, CLSEIS_DEVICE_FAILED,
+                          "clFFT gives wrong transforms of %zu samples on device %zu (%s); give --tuning fft.library=0",
+                          fft->length, device->number, device->name);
     free(trace);
     free(spectrum);
 }
 
-clseis_clfft *clseis_clfft_create(clseis_queue *queue, size_t length, size_t trace_count,
-                                  clseis_buffer *padded, clseis_buffer *spectra)
+clseis_clfft *clseis_clfft_create(clseis_queue *queue, size_t length, size_t trace_count, clseis_buffer *padded,
+                                  clseis_buffer *spectra)
 {
     clseis_clfft *fft = clseis_queue_allocate(queue, sizeof *fft, release_plans);
     if (!fft)

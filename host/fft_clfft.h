@@ -9,8 +9,8 @@ typedef enum clseis_fft_direction { CLSEIS_FORWARD, CLSEIS_INVERSE } clseis_fft_
 
 /* Between `padded`, [trace_count][length], and `spectra`, [trace_count][length / 2 + 1]. Fails the queue and
  * returns null unless a known signal comes out right both ways: PoCL 7.1, for one, miscompiles clFFT. */
-clseis_clfft *clseis_clfft_create(clseis_queue *queue, size_t length, size_t trace_count,
-                                  clseis_buffer *padded, clseis_buffer *spectra);
+clseis_clfft *clseis_clfft_create(clseis_queue *queue, size_t length, size_t trace_count, clseis_buffer *padded,
+                                  clseis_buffer *spectra);
 
 /* May spoil its input. */
 void clseis_clfft_run(clseis_clfft *fft, clseis_fft_direction direction);

@@ -43,8 +43,8 @@ static void build_cpu_form(clseis_gemm *gemm, const clseis_device *device)
     const size_t rows = clseis_tuning_get(device, "gemm.rows", wide ? 8 : 6, 2, 16);
     const size_t vectors = clseis_tuning_get(device, "gemm.vectors", wide ? 3 : 2, 1, 6);
     size_t depth = clseis_round_up(clseis_tuning_get(device, "gemm.depth", 256, 16, 1024), 16);
-    size_t strips = clseis_divide_up(clseis_tuning_get(device, "gemm.columns", wide ? 256 : 128, 1, 1024),
-                                     vectors * lanes);
+    size_t strips =
+        clseis_divide_up(clseis_tuning_get(device, "gemm.columns", wide ? 256 : 128, 1, 1024), vectors * lanes);
     /* The block is three planes; a fourth and fifth leave room for the rest. */
     while (depth > 16 && 5 * depth * strips * vectors * lanes * sizeof(float) > clseis_private_bytes()) {
         depth = clseis_round_up(depth / 2, 16);
@@ -52,9 +52,8 @@ static void build_cpu_form(clseis_gemm *gemm, const clseis_device *device)
     }
 
     char defines[128];
-    snprintf(defines, sizeof defines,
-             "-DTILE_ROWS=%zu -DTILE_VECTORS=%zu -DBLOCK_DEPTH=%zu -DBLOCK_STRIPS=%zu", rows, vectors, depth,
-             strips);
+    snprintf(defines, sizeof defines, "-DTILE_ROWS=%zu -DTILE_VECTORS=%zu -DBLOCK_DEPTH=%zu -DBLOCK_STRIPS=%zu", rows,
+             vectors, depth, strips);
     gemm->kernel = clseis_kernel_create(gemm->queue, "gemm/product_cpu.cl", "multiply", defines);
     gemm->block_columns = strips * vectors * lanes;
 }
@@ -75,21 +74,19 @@ static clseis_launch_shape prepare_launch(clseis_gemm *gemm, const clseis_gemm_s
     if (clseis_device_about(device)->form == CLSEIS_FORM_CPU) {
         if (!gemm->kernel)
             build_cpu_form(gemm, device);
-        return (clseis_launch_shape){ .items = { clseis_divide_up(shape->columns, gemm->block_columns),
-                                                 shape->batch } };
+        return (
+            clseis_launch_shape){ .items = { clseis_divide_up(shape->columns, gemm->block_columns), shape->batch } };
     }
     if (!gemm->kernel)
         build_gpu_form(gemm, device);
     return (clseis_launch_shape){ .items = { clseis_divide_up(shape->columns, SUMS_ACROSS_GPU_ITEM),
-                                             clseis_divide_up(shape->rows, SUMS_ACROSS_GPU_ITEM),
-                                             shape->batch },
+                                             clseis_divide_up(shape->rows, SUMS_ACROSS_GPU_ITEM), shape->batch },
                                   .group = { gemm->group_side, gemm->group_side } };
 }
 
 static product_shape shape_for_kernel(const clseis_gemm_shape *shape)
 {
-    const bool banded =
-        shape->half_band > 0 && shape->half_band < WIDER_THAN_ANY_MATRIX && shape->kind != CLSEIS_AH_B;
+    const bool banded = shape->half_band > 0 && shape->half_band < WIDER_THAN_ANY_MATRIX && shape->kind != CLSEIS_AH_B;
     return (product_shape){
         .rows = (int32_t)shape->rows,
         .columns = (int32_t)shape->columns,
@@ -116,8 +113,8 @@ static bool goes_to_clblast(clseis_gemm *gemm, const clseis_gemm_shape *shape)
     return gemm->backend != CLSEIS_OWN_KERNEL && clseis_clblast_reaches(shape);
 }
 
-void clseis_gemm_run(clseis_gemm *gemm, const clseis_gemm_shape *shape, const clseis_buffer *a,
-                     const clseis_buffer *b, clseis_buffer *c)
+void clseis_gemm_run(clseis_gemm *gemm, const clseis_gemm_shape *shape, const clseis_buffer *a, const clseis_buffer *b,
+                     clseis_buffer *c)
 {
     if (!gemm || shape->batch == 0)
         return;
@@ -127,8 +124,7 @@ void clseis_gemm_run(clseis_gemm *gemm, const clseis_gemm_shape *shape, const cl
     }
     const clseis_launch_shape launch = prepare_launch(gemm, shape);
     const product_shape sizes = shape_for_kernel(shape);
-    CLSEIS_LAUNCH(gemm->queue, gemm->kernel, launch, ARG_STRUCT(sizes), ARG_BUFFER(a), ARG_BUFFER(b),
-                  ARG_BUFFER(c));
+    CLSEIS_LAUNCH(gemm->queue, gemm->kernel, launch, ARG_STRUCT(sizes), ARG_BUFFER(a), ARG_BUFFER(b), ARG_BUFFER(c));
 }
 
 size_t clseis_gemm_scratch_bytes(void)

@@ -29,8 +29,8 @@ typedef struct clseis_gemm_shape {
 /* One serves any shapes. */
 clseis_gemm *clseis_gemm_create(clseis_queue *queue);
 
-void clseis_gemm_run(clseis_gemm *gemm, const clseis_gemm_shape *shape, const clseis_buffer *a,
-                     const clseis_buffer *b, clseis_buffer *c);
+void clseis_gemm_run(clseis_gemm *gemm, const clseis_gemm_shape *shape, const clseis_buffer *a, const clseis_buffer *b,
+                     clseis_buffer *c);
 
 /* The most device memory that products take besides their operands, for planners. */
 size_t clseis_gemm_scratch_bytes(void);

@@ -19,8 +19,7 @@ void clseis_clblast_run(clseis_queue *queue, const clseis_gemm_shape *shape, con
                         const clseis_buffer *b, clseis_buffer *c)
 {
     if (!a || !b || !c || !clseis_queue_works(queue)) {
-        clseis_queue_check(queue, CL_INVALID_MEM_OBJECT,
-                           "multiplying"); /* a null one is from a failed queue */
+        clseis_queue_check(queue, CL_INVALID_MEM_OBJECT, "multiplying"); /* a null one is from a failed queue */
         return;
     }
     const size_t rows = shape->rows, columns = shape->columns, depth = shape->depth;
@@ -46,8 +45,7 @@ static CLBlastStatusCode keep_to_direct_kernel(const clseis_device *device)
 {
     const char *name = "XGEMM_MIN_INDIRECT_SIZE";
     const size_t side = 2000000; /* CLBlast cubes it in 64 bits */
-    return CLBlastOverrideParameters(device->id, "GemmRoutine", CLBlastPrecisionComplexSingle, 1, &name,
-                                     &side);
+    return CLBlastOverrideParameters(device->id, "GemmRoutine", CLBlastPrecisionComplexSingle, 1, &name, &side);
 }
 
 /* Without the setting clblast.tile, CLBlast keeps its own parameters for the device. */
@@ -58,11 +56,10 @@ static CLBlastStatusCode apply_tuning(const clseis_device *device)
     const size_t vector = clseis_tuning_get(device, "clblast.vector", 1, 1, 8);
     if (tile == 0 || tile % (side * vector) != 0)
         return CLBlastSuccess;
-    const char *names[] = { "WGD",  "MDIMCD", "NDIMCD", "MDIMAD", "NDIMBD",
-                            "VWMD", "VWND",   "KWID",   "PADA",   "PADB" };
+    const char *names[] = { "WGD", "MDIMCD", "NDIMCD", "MDIMAD", "NDIMBD", "VWMD", "VWND", "KWID", "PADA", "PADB" };
     const size_t values[] = { tile, side, side, side, side, vector, vector, 2, 1, 1 };
-    return CLBlastOverrideParameters(device->id, "XgemmDirect", CLBlastPrecisionComplexSingle,
-                                     CLSEIS_COUNT_OF(values), names, values);
+    return CLBlastOverrideParameters(device->id, "XgemmDirect", CLBlastPrecisionComplexSingle, CLSEIS_COUNT_OF(values),
+                                     names, values);
 }
 
 /* Whole tiles and ragged ones, whatever the tile. Both factors are the one matrix. */

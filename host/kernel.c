@@ -14,13 +14,12 @@ static void release_kernel(void *object)
         clReleaseKernel(kernel->handle);
 }
 
-clseis_kernel *clseis_kernel_create(clseis_queue *queue, const char *file, const char *name,
-                                    const char *defines)
+clseis_kernel *clseis_kernel_create(clseis_queue *queue, const char *file, const char *name, const char *defines)
 {
     clseis_kernel *kernel = clseis_queue_allocate(queue, sizeof *kernel, release_kernel);
     cl_program program = NULL;
-    if (!kernel || clseis_program_get(queue->device, file, defines ? defines : "", &program,
-                                      &queue->failure) != CLSEIS_OK)
+    if (!kernel ||
+        clseis_program_get(queue->device, file, defines ? defines : "", &program, &queue->failure) != CLSEIS_OK)
         return NULL;
     cl_int code = CL_SUCCESS;
     snprintf(kernel->doing, sizeof kernel->doing, "running the kernel %s", name);
@@ -63,7 +62,6 @@ void clseis_kernel_launch(clseis_queue *queue, clseis_kernel *kernel, clseis_lau
     for (cl_uint i = 0; i < count && code == CL_SUCCESS; i++)
         code = set_argument(kernel->handle, i, &arguments[i]);
     if (code == CL_SUCCESS)
-        code = clEnqueueNDRangeKernel(queue->handle, kernel->handle, 3, NULL, shape.items, shape.group, 0,
-                                      NULL, NULL);
+        code = clEnqueueNDRangeKernel(queue->handle, kernel->handle, 3, NULL, shape.items, shape.group, 0, NULL, NULL);
     clseis_queue_check(queue, code, kernel->doing);
 }

@@ -9,8 +9,7 @@ typedef struct clseis_kernel clseis_kernel;
 /* `file` is a path under cl/; its lines `#include "path"` bring in other such files, once each.
  * `defines` holds -D flags, or is null. Every distinct set is another build, so keep survey sizes out of it.
  * LANES is always defined: the device's `lanes` in the CPU form, and 1 in the GPU form. */
-clseis_kernel *clseis_kernel_create(clseis_queue *queue, const char *file, const char *name,
-                                    const char *defines);
+clseis_kernel *clseis_kernel_create(clseis_queue *queue, const char *file, const char *name, const char *defines);
 
 /* Work-items along up to three axes, and the size of a work-group; a later axis left 0 is 1.
  * `items` is rounded up to whole groups, so kernels guard their edges. No items on the first axis is no

@@ -36,19 +36,16 @@ static inline bool clseis_queue_works(const clseis_queue *queue)
     return queue->failure.status == CLSEIS_OK;
 }
 
-/* Fails the queue unless `code` is CL_SUCCESS, and says whether it still works. `doing` is "copying a
- * buffer". */
+/* Fails the queue unless `code` is CL_SUCCESS, and says whether it still works. `doing` is "copying a buffer". */
 bool clseis_queue_check(clseis_queue *queue, cl_int code, const char *doing);
 
 /* Turns an OpenCL code into an error that names the device. */
-clseis_status clseis_device_check(const clseis_device *device, cl_int code, const char *doing,
-                                  clseis_error *error);
+clseis_status clseis_device_check(const clseis_device *device, cl_int code, const char *doing, clseis_error *error);
 
 /* The built program for a file of cl/ and its -D flags. The device keeps it until it is closed. */
-clseis_status clseis_program_get(clseis_device *device, const char *file, const char *defines,
-                                 cl_program *program, clseis_error *error);
+clseis_status clseis_program_get(clseis_device *device, const char *file, const char *defines, cl_program *program,
+                                 clseis_error *error);
 void clseis_programs_release(clseis_device *device);
 
 /* clseis_device_list, with the handles. The arrays hold CLSEIS_MAX_DEVICES. */
-clseis_status clseis_devices_find(clseis_device_facts *facts, cl_device_id *ids, size_t *count,
-                                  clseis_error *error);
+clseis_status clseis_devices_find(clseis_device_facts *facts, cl_device_id *ids, size_t *count, clseis_error *error);

@@ -48,8 +48,8 @@ static void store_in_cache(cl_program handle, uint64_t key)
     free(binary);
 }
 
-static clseis_status fail_with_log(const clseis_device *device, cl_program handle, const char *file,
-                                   cl_int code, clseis_error *error)
+static clseis_status fail_with_log(const clseis_device *device, cl_program handle, const char *file, cl_int code,
+                                   clseis_error *error)
 {
     size_t bytes = 0;
     clGetProgramBuildInfo(handle, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &bytes);
@@ -76,8 +76,8 @@ static clseis_status build_from_source(const clseis_device *device, const char *
     return status;
 }
 
-static clseis_status find_or_build(clseis_device *device, const char *file, const char *text,
-                                   const char *flags, cl_program *handle, clseis_error *error)
+static clseis_status find_or_build(clseis_device *device, const char *file, const char *text, const char *flags,
+                                   cl_program *handle, clseis_error *error)
 {
     const uint64_t key = key_of(&device->facts, text, flags);
     for (const clseis_program *program = device->programs; program; program = program->next)
@@ -101,8 +101,8 @@ static clseis_status find_or_build(clseis_device *device, const char *file, cons
     return CLSEIS_OK;
 }
 
-clseis_status clseis_program_get(clseis_device *device, const char *file, const char *defines,
-                                 cl_program *program, clseis_error *error)
+clseis_status clseis_program_get(clseis_device *device, const char *file, const char *defines, cl_program *program,
+                                 clseis_error *error)
 {
     /* -w, since PoCL prints its warnings. Denormals are far below any signal, and slow on CPUs. */
     char flags[1024];
@@ -110,8 +110,8 @@ clseis_status clseis_program_get(clseis_device *device, const char *file, const 
              device->facts.form == CLSEIS_FORM_CPU ? device->facts.lanes : 1, defines);
     char *text = clseis_kernel_text(file);
     if (!text)
-        return clseis_fail(error, CLSEIS_DEVICE_FAILED,
-                           "cl/%s, or a file that it includes, is not in this build", file);
+        return clseis_fail(error, CLSEIS_DEVICE_FAILED, "cl/%s, or a file that it includes, is not in this build",
+                           file);
 
     pthread_mutex_lock(&device->lock);
     const clseis_status status = find_or_build(device, file, text, flags, program, error);

@@ -32,8 +32,7 @@ unsigned char *clseis_program_cache_load(uint64_t key, size_t *bytes)
         *bytes = (size_t)facts.st_size - sizeof hash;
         binary = malloc(*bytes);
     }
-    const bool whole = binary && fread(binary, *bytes, 1, file) == 1 &&
-                       fread(&hash, sizeof hash, 1, file) == 1 &&
+    const bool whole = binary && fread(binary, *bytes, 1, file) == 1 && fread(&hash, sizeof hash, 1, file) == 1 &&
                        hash == XXH3_64bits_withSeed(binary, *bytes, key);
     fclose(file);
     if (whole)
@@ -62,8 +61,7 @@ void clseis_program_cache_store(uint64_t key, const unsigned char *binary, size_
     if (file < 0)
         return;
     const XXH64_hash_t hash = XXH3_64bits_withSeed(binary, bytes, key);
-    const bool whole =
-        write(file, binary, bytes) == (ssize_t)bytes && write(file, &hash, sizeof hash) == sizeof hash;
+    const bool whole = write(file, binary, bytes) == (ssize_t)bytes && write(file, &hash, sizeof hash) == sizeof hash;
     if (close(file) != 0 || !whole || rename(aside, path) != 0)
         unlink(aside);
 }

@@ -81,8 +81,7 @@ void clseis_queue_fail(clseis_queue *queue, clseis_status status, const char *fo
 
 bool clseis_queue_check(clseis_queue *queue, cl_int code, const char *doing)
 {
-    return clseis_queue_works(queue) &&
-           clseis_device_check(queue->device, code, doing, &queue->failure) == CLSEIS_OK;
+    return clseis_queue_works(queue) && clseis_device_check(queue->device, code, doing, &queue->failure) == CLSEIS_OK;
 }
 
 void *clseis_queue_allocate(clseis_queue *queue, size_t bytes, void (*release)(void *object))
@@ -91,8 +90,7 @@ void *clseis_queue_allocate(clseis_queue *queue, size_t bytes, void (*release)(v
         return NULL;
     clseis_owned *owned = bytes < SIZE_MAX / 2 ? calloc(1, sizeof *owned + bytes) : NULL;
     if (!owned) {
-        clseis_queue_fail(queue, CLSEIS_NO_MEMORY, "no host memory for %zu bytes; give a lower --memory",
-                          bytes);
+        clseis_queue_fail(queue, CLSEIS_NO_MEMORY, "no host memory for %zu bytes; give a lower --memory", bytes);
         return NULL;
     }
     owned->older = queue->owned;
@@ -124,8 +122,7 @@ void clseis_queue_mark(clseis_queue *queue, clseis_mark *mark)
     clear_mark(mark);
     mark->queued_s = clseis_clock_s();
     if (clseis_queue_works(queue) &&
-        clseis_queue_check(queue, clEnqueueMarkerWithWaitList(queue->handle, 0, NULL, &mark->event),
-                           "setting a mark"))
+        clseis_queue_check(queue, clEnqueueMarkerWithWaitList(queue->handle, 0, NULL, &mark->event), "setting a mark"))
         clseis_queue_check(queue, clFlush(queue->handle), "starting work");
 }
 

@@ -5,8 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Appends a file unless it is `seen` already. #line keeps the compiler's messages pointing at the real files.
- */
+/* Appends a file unless it is `seen` already. #line keeps the compiler's messages pointing at the real files. */
 static bool append_file(FILE *out, const char *file, bool *seen)
 {
     size_t index = 0;

@@ -12,8 +12,7 @@
 /* Raise this when a setting changes its meaning: older files then count as untuned. */
 enum { TUNING_VERSION = 1 };
 
-size_t clseis_tuning_get(const clseis_device *device, const char *name, size_t untuned, size_t min,
-                         size_t max)
+size_t clseis_tuning_get(const clseis_device *device, const char *name, size_t untuned, size_t min, size_t max)
 {
     const json_t *setting = json_object_get(device->tuning, name);
     const json_int_t value = json_integer_value(setting);
@@ -34,8 +33,7 @@ static clseis_status parse_settings(const char *text, json_t *settings, clseis_e
             json_object_set_new(settings, name, json_integer(strtol(digits, NULL, 10)));
         else if (length > 0)
             return clseis_fail(error, CLSEIS_BAD_OPTION,
-                               "tuning setting '%.*s' is not NAME=WHOLE_NUMBER, as in pstm.batch=200",
-                               (int)length, at);
+                               "tuning setting '%.*s' is not NAME=WHOLE_NUMBER, as in pstm.batch=200", (int)length, at);
         at += length;
     }
     return CLSEIS_OK;
@@ -87,8 +85,8 @@ typedef struct device_key {
 static device_key key_of(const clseis_device_facts *device)
 {
     device_key key;
-    snprintf(key.text, sizeof key.text, "%s; %s; %s; %s kernels", device->name, device->platform,
-             device->driver, device->form == CLSEIS_FORM_CPU ? "cpu" : "gpu");
+    snprintf(key.text, sizeof key.text, "%s; %s; %s; %s kernels", device->name, device->platform, device->driver,
+             device->form == CLSEIS_FORM_CPU ? "cpu" : "gpu");
     return key;
 }
 
@@ -118,8 +116,8 @@ static int replace_file(const char *path, const json_t *content)
     if (file < 0)
         return errno;
     errno = ENOMEM; /* Jansson's own failures set none */
-    const bool replaced = json_dumpfd(content, file, JSON_INDENT(2) | JSON_SORT_KEYS) == 0 &&
-                          fsync(file) == 0 && rename(aside, path) == 0;
+    const bool replaced = json_dumpfd(content, file, JSON_INDENT(2) | JSON_SORT_KEYS) == 0 && fsync(file) == 0 &&
+                          rename(aside, path) == 0;
     const int code = replaced ? 0 : errno;
     close(file);
     if (!replaced)
@@ -131,8 +129,7 @@ clseis_status clseis_tuning_store(const clseis_device_facts *device, const char 
                                   char path[CLSEIS_TUNING_PATH_BYTES], clseis_error *error)
 {
     if (!find_file(path))
-        return clseis_fail(error, CLSEIS_FILE_FAILED,
-                           "nowhere to keep the tuning: set HOME or XDG_CONFIG_HOME");
+        return clseis_fail(error, CLSEIS_FILE_FAILED, "nowhere to keep the tuning: set HOME or XDG_CONFIG_HOME");
 
     json_t *devices = read_devices(path), *own = json_object();
     json_t *file = json_pack("{s:i, s:O}", "version", TUNING_VERSION, "devices", devices);
@@ -141,8 +138,7 @@ clseis_status clseis_tuning_store(const clseis_device_facts *device, const char 
         status = clseis_fail_memory(error, "the tuning");
     const int code = status == CLSEIS_OK ? replace_file(path, file) : 0;
     if (code != 0)
-        status =
-            clseis_fail(error, CLSEIS_FILE_FAILED, "cannot write the tuning to %s: %s", path, strerror(code));
+        status = clseis_fail(error, CLSEIS_FILE_FAILED, "cannot write the tuning to %s: %s", path, strerror(code));
     json_decref(own);
     json_decref(devices);
     json_decref(file);

@@ -8,8 +8,7 @@
 #include "host/device.h"
 
 /* The device's setting `name`, such as "pstm.batch", or `untuned`. A value outside [min, max] is ignored. */
-size_t clseis_tuning_get(const clseis_device *device, const char *name, size_t untuned, size_t min,
-                         size_t max);
+size_t clseis_tuning_get(const clseis_device *device, const char *name, size_t untuned, size_t min, size_t max);
 
 /* Gives a device that is being opened its stored settings, then those of the environment. Its names and form
  * must be known. What is missing or damaged counts as untuned. */

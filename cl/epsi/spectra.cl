@@ -3,8 +3,7 @@
 #include "epsi/mix.cl"
 
 #define BIN_KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1), vec_type_hint(floatv))) void
-#define FOR_MY_TRACES(trace, count) \
-    for (uint trace = get_local_id(0) * LANES; trace < (count); trace += GROUP * LANES)
+#define FOR_MY_TRACES(trace, count) for (uint trace = get_local_id(0) * LANES; trace < (count); trace += GROUP * LANES)
 
 /* `out` may be one of the mix's cubes. */
 BIN_KERNEL blend(MIX_PARAMETERS, global float2 *out, uint trace_count)
@@ -18,8 +17,8 @@ BIN_KERNEL blend(MIX_PARAMETERS, global float2 *out, uint trace_count)
 
 /* The inner products of four cubes, as [bin][4][4] floats. For i <= j, element (i, j) is the real part of the
  * sum of conj(Ai) Aj, and element (j, i) below the diagonal is the imaginary part. */
-BIN_KERNEL measure(global const float2 *a0, global const float2 *a1, global const float2 *a2,
-                   global const float2 *a3, global float *restrict products, uint trace_count)
+BIN_KERNEL measure(global const float2 *a0, global const float2 *a1, global const float2 *a2, global const float2 *a3,
+                   global float *restrict products, uint trace_count)
 {
     const size_t bin = get_group_id(1);
     floatv sums[4][4] = { { 0 } };
@@ -85,8 +84,7 @@ INLINE complexv run_total(run_sum sum, float sign)
 
 /* With offsets counted from the middle station: for `sign` 1 the convolution, the sum of filter(m) row(s -
  * m); for -1 its adjoint, the sum of conj(filter(m)) row(s + m). The lanes take s from `column` on. */
-INLINE complexv convolve_at(global const float2 *filter, global const float2 *row, int column, int stations,
-                            int sign)
+INLINE complexv convolve_at(global const float2 *filter, global const float2 *row, int column, int stations, int sign)
 {
     run_sum sum = { 0, 0, 0, 0 };
     const int middle = stations / 2, reach = middle + LANES - 1;
@@ -107,8 +105,7 @@ BIN_KERNEL convolve(global const float2 *restrict in, global const float2 *restr
         const size_t row = matrix + trace - column;
         const complexv sum = convolve_at(gathers + row, in + row, column, stations, sign);
         const intv inside = column + LANE_INDEX < stations;
-        store_complexv(out + row + column,
-                       (complexv){ inside ? sum.re : (floatv)0, inside ? sum.im : (floatv)0 });
+        store_complexv(out + row + column, (complexv){ inside ? sum.re : (floatv)0, inside ? sum.im : (floatv)0 });
     }
 }
 
@@ -124,9 +121,8 @@ INLINE int2 gap_place(global const int2 *runs, uint trace, int first_row)
 /* Adds a block of rows' share of R + conj(b) Y^H R, the misfit's gradient with respect to the data.
  * `layered_stations` is 0 unless the panel is layered. */
 BIN_KERNEL gap_gradient(global const float2 *restrict model, global const float2 *restrict residual,
-                        global const float2 *restrict filters, int layered_stations,
-                        global float2 *restrict gap, global const int2 *runs, uint gap_traces, int first_row,
-                        int rows, int columns)
+                        global const float2 *restrict filters, int layered_stations, global float2 *restrict gap,
+                        global const int2 *runs, uint gap_traces, int first_row, int rows, int columns)
 {
     const size_t bin = get_group_id(1);
     const float2 b = filters[bin * MAX_TERMS];
@@ -141,8 +137,8 @@ BIN_KERNEL gap_gradient(global const float2 *restrict model, global const float2
         if (!layered_stations) {
             run_sum down = { 0, 0, 0, 0 };
             for (int r = 0; r < rows; r++)
-                down = add_run_within(down, model[r * columns + first_row + row], residual + r * columns,
-                                      column, columns);
+                down =
+                    add_run_within(down, model[r * columns + first_row + row], residual + r * columns, column, columns);
             sum = run_total(down, -1);
         } else if (in_block) {
             sum = convolve_at(model + row * columns, residual + row * columns, column, layered_stations, -1);

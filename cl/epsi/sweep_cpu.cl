@@ -8,8 +8,7 @@
 #include "epsi/rules.cl"
 #include "fft/lanes.cl"
 
-/* No hardware foresees such strides. Few bins, since the strides may also map them to one set of the cache.
- */
+/* No hardware foresees such strides. Few bins, since the strides may also map them to one set of the cache. */
 #define BINS_AHEAD 4
 
 INLINE void prefetch_tile(global const float2 *tile)

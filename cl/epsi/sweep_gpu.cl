@@ -7,9 +7,10 @@
 
 /* `traces` is [trace][sample], and `history` [trace][sample][2]. `cells` and `first_breaks` start
  * `trace_offset` earlier. */
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
-sweep_trace(global float *traces, sweep_rule rule, uint sample_count, global const int *cells,
-            global const int *first_breaks, uint trace_offset, global float *history)
+kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void sweep_trace(global float *traces, sweep_rule rule,
+                                                                           uint sample_count, global const int *cells,
+                                                                           global const int *first_breaks,
+                                                                           uint trace_offset, global float *history)
 {
     local spike shared[GROUP];
     const size_t trace = get_group_id(1);

@@ -72,8 +72,8 @@ NOT_INLINE void fft_inverse(global const fft_plan *plan, const complexv *restric
  * stored. Pointers are to the first lane's trace. ---- */
 
 /* From traces that start `pitch` floats apart. */
-NOT_INLINE void fft_load_traces(floatv *restrict samples, uint sample_count, global const float *traces,
-                                size_t pitch, uint lanes)
+NOT_INLINE void fft_load_traces(floatv *restrict samples, uint sample_count, global const float *traces, size_t pitch,
+                                uint lanes)
 {
     uint t = 0;
     for (; lanes >= LANES && t + LANES <= sample_count; t += LANES) {
@@ -92,8 +92,8 @@ NOT_INLINE void fft_load_traces(floatv *restrict samples, uint sample_count, glo
             ((float *)&samples[t])[i] = i < lanes ? traces[i * pitch + t] : 0;
 }
 
-NOT_INLINE void fft_store_traces(const floatv *restrict samples, uint sample_count, global float *traces,
-                                 size_t pitch, uint lanes)
+NOT_INLINE void fft_store_traces(const floatv *restrict samples, uint sample_count, global float *traces, size_t pitch,
+                                 uint lanes)
 {
     uint t = 0;
     for (; t + LANES <= sample_count; t += LANES) {
@@ -114,15 +114,15 @@ NOT_INLINE void fft_store_traces(const floatv *restrict samples, uint sample_cou
 }
 
 /* From [bin][trace] spectra, whose bins start `pitch` values apart. */
-NOT_INLINE void fft_load_bins(complexv *restrict bins, uint bin_count, global const float2 *spectra,
-                              size_t pitch, uint lanes)
+NOT_INLINE void fft_load_bins(complexv *restrict bins, uint bin_count, global const float2 *spectra, size_t pitch,
+                              uint lanes)
 {
     for (uint k = 0; k < bin_count; k++)
         bins[k] = load_some_complex(spectra + k * pitch, lanes);
 }
 
-NOT_INLINE void fft_store_bins(const complexv *restrict bins, uint bin_count, global float2 *spectra,
-                               size_t pitch, uint lanes)
+NOT_INLINE void fft_store_bins(const complexv *restrict bins, uint bin_count, global float2 *spectra, size_t pitch,
+                               uint lanes)
 {
     for (uint k = 0; k < bin_count; k++)
         store_some_complex(spectra + k * pitch, bins[k], lanes);

@@ -21,8 +21,7 @@ INLINE void sweep(complexv *points, uint count, size_t span, global const float2
 #pragma unroll
             for (int k = 1; k < MAX_RADIX; k++)
                 if (k < radix)
-                    z[k] =
-                        order == TWIDDLE_BEFORE ? twiddled(at[k * stride], twiddle + k - 1) : at[k * stride];
+                    z[k] = order == TWIDDLE_BEFORE ? twiddled(at[k * stride], twiddle + k - 1) : at[k * stride];
             butterfly(z, radix);
             at[0] = z[0];
 #pragma unroll
@@ -57,8 +56,7 @@ NOT_INLINE void scrambling_pass(complexv *points, uint count, global const fft_p
 }
 
 /* Run from the last pass to the first, these take scrambled points and leave the spectrum in order. */
-NOT_INLINE void ordering_pass(complexv *points, uint count, global const fft_pass *pass,
-                              global const float2 *twiddles)
+NOT_INLINE void ordering_pass(complexv *points, uint count, global const fft_pass *pass, global const float2 *twiddles)
 {
     run_pass(points, count, pass, twiddles, TWIDDLE_BEFORE);
 }

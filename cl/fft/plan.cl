@@ -1,6 +1,5 @@
 /* What both forms of the real transform share. Even and odd samples are the two parts of a complex transform
- * of half the length, which runs in place and leaves its points scrambled. host/fft_lanes.c makes the plan.
- */
+ * of half the length, which runs in place and leaves its points scrambled. host/fft_lanes.c makes the plan. */
 #include "fft/butterflies.cl"
 
 /* Splits transforms of `span` points into `radix` shorter ones each. */

@@ -17,8 +17,7 @@ kernel void pad_traces(chunk_shape shape, global const float *traces, global flo
     const size_t t = get_global_id(0), trace = get_global_id(1);
     const bool given = t < shape.sample_count && is_used(shape, trace);
     if (t < shape.length)
-        chunk[trace * shape.length + t] =
-            given ? traces[(shape.first_trace + trace) * shape.sample_count + t] : 0;
+        chunk[trace * shape.length + t] = given ? traces[(shape.first_trace + trace) * shape.sample_count + t] : 0;
 }
 
 kernel void cut_traces(chunk_shape shape, global const float *chunk, global float *traces)

@@ -1,8 +1,8 @@
 /* Batched real transforms between [trace][sample_count] and [bin_count][trace]. An item owns LANES traces. */
 #include "fft/lanes.cl"
 
-kernel void forward(global const fft_plan *plan, global const float *traces, global float2 *spectra,
-                    uint trace_count, uint sample_count, uint bin_count)
+kernel void forward(global const fft_plan *plan, global const float *traces, global float2 *spectra, uint trace_count,
+                    uint sample_count, uint bin_count)
 {
     const size_t first = get_global_id(0) * LANES;
     floatv samples[FFT_CAPACITY];
@@ -12,8 +12,8 @@ kernel void forward(global const fft_plan *plan, global const float *traces, glo
     fft_store_bins(bins, bin_count, spectra + first, trace_count, trace_count - first);
 }
 
-kernel void inverse(global const fft_plan *plan, global const float2 *spectra, global float *traces,
-                    uint trace_count, uint sample_count, uint bin_count)
+kernel void inverse(global const fft_plan *plan, global const float2 *spectra, global float *traces, uint trace_count,
+                    uint sample_count, uint bin_count)
 {
     const size_t first = get_global_id(0) * LANES;
     floatv samples[FFT_CAPACITY];

@@ -31,8 +31,7 @@ static void run_butterfly(global float2 *points, uint index, fft_pass pass, glob
 #pragma unroll
     for (uint k = 0; k < MAX_RADIX; k++)
         if (k < pass.radix)
-            points[k * stride] =
-                as_pair(k > 0 && order == TWIDDLE_AFTER ? complex_times(z[k], twiddles[k - 1]) : z[k]);
+            points[k * stride] = as_pair(k > 0 && order == TWIDDLE_AFTER ? complex_times(z[k], twiddles[k - 1]) : z[k]);
 }
 
 static void share_pass(global const fft_plan *plan, uint pass, global float2 *points, fft_order order)

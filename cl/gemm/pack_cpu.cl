@@ -15,8 +15,7 @@ typedef struct {
 
 INLINE void put(planes to, size_t row, size_t vector, complexv z)
 {
-    floatv *at =
-        to.values + vector / TILE_VECTORS * to.strip_pitch + row * to.row_pitch + vector % TILE_VECTORS;
+    floatv *at = to.values + vector / TILE_VECTORS * to.strip_pitch + row * to.row_pitch + vector % TILE_VECTORS;
     at[0] = z.re;
     at[to.plane_pitch] = z.im;
     at[2 * to.plane_pitch] = z.re + z.im;
@@ -54,8 +53,7 @@ INLINE void pack_adjoint(planes to, operand from, int first_row, int rows, int f
 }
 
 /* What lies beyond the matrix is packed as zero. */
-NOT_INLINE void pack(const planes *to, const operand *from, int first_row, int rows, int first_column,
-                     int vectors)
+NOT_INLINE void pack(const planes *to, const operand *from, int first_row, int rows, int first_column, int vectors)
 {
     if (from->adjoint)
         pack_adjoint(*to, *from, first_row, rows, first_column, vectors);

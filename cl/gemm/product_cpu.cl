@@ -12,9 +12,8 @@
 
 #define STEP 4 /* of depth, in one turn of the inner loop */
 #define BLOCK_VECTORS (BLOCK_STRIPS * TILE_VECTORS)
-#define PANEL_ROWS (TILE_ROWS + LANES / 2) /* room for whole groups from pack_adjoint */
-#define PANEL_PITCH \
-    (BLOCK_DEPTH / LANES + 2) /* these two are padded, so that rows fall in different cache sets */
+#define PANEL_ROWS (TILE_ROWS + LANES / 2)    /* room for whole groups from pack_adjoint */
+#define PANEL_PITCH (BLOCK_DEPTH / LANES + 2) /* these two are padded, so that rows fall in different cache sets */
 #define STRIP_PITCH ((BLOCK_DEPTH + 1) * TILE_VECTORS)
 
 typedef struct {
@@ -40,8 +39,8 @@ INLINE void fetch_ahead(global const float2 *address)
 }
 
 /* sums = a b for `rows` x `vectors`. Meanwhile it asks for `depth` values from `ahead`. */
-INLINE void multiply_tile(const float *a, const floatv *b, int depth, floatv *sums,
-                          global const float2 *ahead, const int rows, const int vectors)
+INLINE void multiply_tile(const float *a, const floatv *b, int depth, floatv *sums, global const float2 *ahead,
+                          const int rows, const int vectors)
 {
     floatv tile[TILE_ROWS][TILE_VECTORS] = { 0 };
 #pragma nounroll
@@ -49,8 +48,7 @@ INLINE void multiply_tile(const float *a, const floatv *b, int depth, floatv *su
         fetch_ahead(ahead);
 #pragma unroll
         for (int i = 0; i < STEP * TILE_ROWS * TILE_VECTORS; i++) {
-            const int s = i / TILE_VECTORS / TILE_ROWS, r = i / TILE_VECTORS % TILE_ROWS,
-                      v = i % TILE_VECTORS;
+            const int s = i / TILE_VECTORS / TILE_ROWS, r = i / TILE_VECTORS % TILE_ROWS, v = i % TILE_VECTORS;
             if (r < rows && v < vectors)
                 tile[r][v] = fma((floatv)a[r * PANEL_PITCH * LANES + s], b[s * TILE_VECTORS + v], tile[r][v]);
         }
@@ -64,8 +62,8 @@ INLINE void multiply_tile(const float *a, const floatv *b, int depth, floatv *su
 }
 
 /* Picks a smaller tile at the matrix's edges. */
-NOT_INLINE void multiply_strip(const float *restrict a, const floatv *restrict b, int depth,
-                               floatv *restrict sums, global const float2 *ahead, int rows, int vectors)
+NOT_INLINE void multiply_strip(const float *restrict a, const floatv *restrict b, int depth, floatv *restrict sums,
+                               global const float2 *ahead, int rows, int vectors)
 {
     if (vectors < TILE_VECTORS)
         for (int v = 0; v < vectors; v++)
@@ -93,20 +91,17 @@ INLINE void multiply_panel(workspace *work, const product_block *block, int firs
     for (int plane = 0; plane < 3; plane++)
         for (int v = 0; v < block->vectors; v += TILE_VECTORS) {
             const int column = block->first_column + v * LANES, width = TILE_VECTORS * LANES;
-            const span depth =
-                overlap(overlap(block->depth, band), band_of_columns(block->shape, column, width));
+            const span depth = overlap(overlap(block->depth, band), band_of_columns(block->shape, column, width));
             const bool wanted = column < band.end && column + width > band.first && depth.first < depth.end;
             const int k = wanted ? (depth.first - block->depth.first) / STEP * STEP : 0;
-            multiply_strip((const float *)work->a[plane] + k,
-                           &work->b[plane][v / TILE_VECTORS][k * TILE_VECTORS],
+            multiply_strip((const float *)work->a[plane] + k, &work->b[plane][v / TILE_VECTORS][k * TILE_VECTORS],
                            wanted ? depth.end - block->depth.first - k : 0, &work->sums[plane][0][v],
                            row_needed_next(block, first_row, tile), rows, block->vectors - v);
             tile += wanted;
         }
 }
 
-NOT_INLINE void store_panel(const workspace *work, const product_block *block, int first_row, int rows,
-                            bool adding)
+NOT_INLINE void store_panel(const workspace *work, const product_block *block, int first_row, int rows, bool adding)
 {
     const int columns = block->shape.columns, vectors = block->vectors, left = columns - block->first_column;
     global float2 *row = block->c + (size_t)first_row * columns + block->first_column;
@@ -149,23 +144,21 @@ kernel void multiply(product_shape shape, global const float2 *a, global const f
                                                               strips * (part + 1) / parts * TILE_VECTORS });
     product_block block = {
         .shape = shape,
-        .a = { a + (shape.a_first + matrix) * shape.rows * shape.depth, shape.rows, shape.depth,
-               shape.a_adjoint },
+        .a = { a + (shape.a_first + matrix) * shape.rows * shape.depth, shape.rows, shape.depth, shape.a_adjoint },
         .b = { b + (shape.b_first + matrix) * shape.depth * shape.columns, shape.depth, shape.columns,
                shape.b_adjoint },
         .c = c + (shape.c_first + matrix) * shape.rows * shape.columns,
         .first_column = across.first * LANES,
         .vectors = across.end - across.first,
     };
-    const span depth = overlap(band_of_rows(shape, 0, shape.rows),
-                               band_of_columns(shape, block.first_column, block.vectors * LANES));
+    const span depth =
+        overlap(band_of_rows(shape, 0, shape.rows), band_of_columns(shape, block.first_column, block.vectors * LANES));
     /* Even with no depth at all, one block runs and gives C its zeros. */
     const int deep = depth.end > depth.first ? divide_up(depth.end - depth.first, LANES) : 1;
     const int blocks = divide_up(deep, BLOCK_DEPTH / LANES);
     workspace work;
     for (int i = 0; i < blocks; i++) {
-        block.depth =
-            (span){ depth.first + deep * i / blocks * LANES, depth.first + deep * (i + 1) / blocks * LANES };
+        block.depth = (span){ depth.first + deep * i / blocks * LANES, depth.first + deep * (i + 1) / blocks * LANES };
         multiply_block(&work, &block, i > 0);
     }
 }

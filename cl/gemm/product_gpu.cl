@@ -8,11 +8,10 @@
 
 /* slice[k][i] = element (first + i, first_k + k) of a `count` x `depth` matrix, or zero beyond it.
  * Neighbouring items read neighbouring values, whether memory runs along the depth or across it. */
-static inline void load_slice(local float2 (*slice)[SQUARE + 1], global const float2 *matrix, int first,
-                              int count, int first_k, int depth, bool along_depth, bool conjugate)
+static inline void load_slice(local float2 (*slice)[SQUARE + 1], global const float2 *matrix, int first, int count,
+                              int first_k, int depth, bool along_depth, bool conjugate)
 {
-    for (int at = get_local_id(1) * GROUP_SIDE + get_local_id(0); at < SQUARE * SLICE;
-         at += GROUP_SIDE * GROUP_SIDE) {
+    for (int at = get_local_id(1) * GROUP_SIDE + get_local_id(0); at < SQUARE * SLICE; at += GROUP_SIDE * GROUP_SIDE) {
         const int i = along_depth ? at / SLICE : at % SQUARE, k = along_depth ? at % SLICE : at / SQUARE;
         float2 value = 0;
         if (first + i < count && first_k + k < depth)
@@ -32,14 +31,11 @@ kernel void multiply(product_shape shape, global const float2 *a, global const f
     b += (shape.b_first + matrix) * shape.depth * shape.columns;
     c += (shape.c_first + matrix) * shape.rows * shape.columns;
 
-    const span depth =
-        overlap(band_of_rows(shape, first_row, SQUARE), band_of_columns(shape, first_column, SQUARE));
+    const span depth = overlap(band_of_rows(shape, first_row, SQUARE), band_of_columns(shape, first_column, SQUARE));
     float2 sums[EACH][EACH] = { 0 };
     for (int first_k = depth.first; first_k < depth.end; first_k += SLICE) {
-        load_slice(a_slice, a, first_row, shape.rows, first_k, shape.depth, !shape.a_adjoint,
-                   shape.a_adjoint);
-        load_slice(b_slice, b, first_column, shape.columns, first_k, shape.depth, shape.b_adjoint,
-                   shape.b_adjoint);
+        load_slice(a_slice, a, first_row, shape.rows, first_k, shape.depth, !shape.a_adjoint, shape.a_adjoint);
+        load_slice(b_slice, b, first_column, shape.columns, first_k, shape.depth, shape.b_adjoint, shape.b_adjoint);
         barrier(CLK_LOCAL_MEM_FENCE);
         for (int k = 0; k < SLICE; k++)
 #pragma unroll

@@ -20,13 +20,11 @@ static inline span overlap(span a, span b)
 /* Where `count` rows of A are not zero, and where those rows of C are wanted. */
 static inline span band_of_rows(product_shape shape, int first, int count)
 {
-    return (span){ shape.diagonal + first - shape.half_band,
-                   shape.diagonal + first + count + shape.half_band };
+    return (span){ shape.diagonal + first - shape.half_band, shape.diagonal + first + count + shape.half_band };
 }
 
 /* Where `count` columns of B are not zero. */
 static inline span band_of_columns(product_shape shape, int first, int count)
 {
-    return overlap((span){ 0, shape.depth },
-                   (span){ first - shape.half_band, first + count + shape.half_band });
+    return overlap((span){ 0, shape.depth }, (span){ first - shape.half_band, first + count + shape.half_band });
 }

@@ -4,9 +4,8 @@
 #include "fft/lanes.cl"
 
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) __attribute__((vec_type_hint(floatv))) void
-make_bank(global float *restrict bank, global const float *restrict traces,
-          global const float2 *restrict filters, global const fft_plan *restrict plan, uint trace_count,
-          uint sample_count, uint level_count, uint pitch)
+make_bank(global float *restrict bank, global const float *restrict traces, global const float2 *restrict filters,
+          global const fft_plan *restrict plan, uint trace_count, uint sample_count, uint level_count, uint pitch)
 {
     floatv samples[FFT_CAPACITY];
     complexv spectrum[FFT_BIN_CAPACITY], filtered[FFT_BIN_CAPACITY];
@@ -24,7 +23,6 @@ make_bank(global float *restrict bank, global const float *restrict traces,
         for (uint k = 0; k < passed; k++)
             filtered[k] = complex_times(spectrum[k], filter[k]);
         fft_inverse(plan, filtered, passed, samples);
-        fft_store_traces(samples, pitch, bank + (first * level_count + level) * pitch, level_count * pitch,
-                         lanes);
+        fft_store_traces(samples, pitch, bank + (first * level_count + level) * pitch, level_count * pitch, lanes);
     }
 }

@@ -40,8 +40,8 @@ typedef struct {
     float angle_scale, angle_offset; /* from radians to planes */
     uint spreading;
     uint block_count;
-    uint level_count, bank_pitch;   /* the bank is [trace][level][bank_pitch] */
-    uint field_pitch, medium_pitch; /* the medium is [bin][field][field_pitch]; bins may all share one */
+    uint level_count, bank_pitch;               /* the bank is [trace][level][bank_pitch] */
+    uint field_pitch, medium_pitch;             /* the medium is [bin][field][field_pitch]; bins may all share one */
     uint image_pitch, first_plane, plane_count; /* the image is [bin][image_pitch][block][BLOCK] */
     uint trace_count, first_bin, end_bin;
 } operator_setup;
@@ -72,8 +72,7 @@ INLINE ray_medium load_middle(const operator_setup *setup, global const float *f
 
 INLINE edge_medium load_edge(const operator_setup *setup, global const float *fields)
 {
-    return (edge_medium){ load_rays(setup, fields),
-                          load_floatv(fields + GAIN * setup->field_pitch) * setup->gain_scale,
+    return (edge_medium){ load_rays(setup, fields), load_floatv(fields + GAIN * setup->field_pitch) * setup->gain_scale,
                           load_floatv(fields + INVERSE_APERTURE * setup->field_pitch) };
 }
 
@@ -183,8 +182,7 @@ INLINE knot trace_knot(const operator_setup *setup, edge_medium medium, floatv t
                                               : p2 * setup->alias2.x);
 
     const taper aperture = { -distance / APERTURE_TAPER, 1 / APERTURE_TAPER };
-    at.weight = spreading_weight(setup->spreading, s, g) * medium.gain *
-                apply_taper(aperture, medium.inverse_aperture);
+    at.weight = spreading_weight(setup->spreading, s, g) * medium.gain * apply_taper(aperture, medium.inverse_aperture);
     if (setup->dip.slope != 0) {
         const floatv down = fma(s.vertical, s.inverse, g.vertical * g.inverse);
         at.weight *= apply_taper(setup->dip, cos2_from_sides(down, slowness2 * p2));
@@ -229,8 +227,7 @@ INLINE float last_position(const operator_setup *setup)
     return setup->bank_pitch - (16 + 3);
 }
 
-INLINE stroke join_knots(const operator_setup *setup, trace_record trace, knot top, floatv middle_time,
-                         knot bottom)
+INLINE stroke join_knots(const operator_setup *setup, trace_record trace, knot top, floatv middle_time, knot bottom)
 {
     const floatv early = minv(minv(top.time, bottom.time), middle_time) + trace.shift;
     const floatv late = maxv(maxv(top.time, bottom.time), middle_time) + trace.shift;

@@ -25,7 +25,7 @@ typedef struct {
 enum { SKIP = -1, GATHER = -2 };
 
 typedef struct {
-    block_ints window[PARTS]; /* where each part's taps start in the bank; the first may be SKIP or GATHER */
+    block_ints window[PARTS];     /* where each part's taps start in the bank; the first may be SKIP or GATHER */
     block_floats position[PARTS]; /* of the block's first sample, counted from that window */
     block_floats slope, curve, weight, weight_slope;
     block_floats row_position; /* for gathers: counted from the row */
@@ -101,8 +101,8 @@ INLINE void lay_out(const operator_setup *setup, global const float *fields, flo
         middles.lanes[b / LANES] = traveltime(load_middle(setup, fields + b), middle, seen);
     }
     for (uint b = 0; b < block_count; b += LANES) {
-        const stroke line = join_knots(setup, trace, load_knot(&edges, b), middles.lanes[b / LANES],
-                                       load_knot(&edges, b + 1));
+        const stroke line =
+            join_knots(setup, trace, load_knot(&edges, b), middles.lanes[b / LANES], load_knot(&edges, b + 1));
         file_strokes(setup, line, strokes, b / LANES);
     }
 }
@@ -111,8 +111,7 @@ INLINE void lay_out(const operator_setup *setup, global const float *fields, flo
 INLINE floatv read_window(global const float *window, floatv position)
 {
     const intv i = to_intv(position);
-    return spline(__builtin_shufflevector(load_floatv(window), i),
-                  __builtin_shufflevector(load_floatv(window + 1), i),
+    return spline(__builtin_shufflevector(load_floatv(window), i), __builtin_shufflevector(load_floatv(window + 1), i),
                   __builtin_shufflevector(load_floatv(window + 2), i), position - to_floatv(i));
 }
 
@@ -147,8 +146,8 @@ INLINE void add_part(const operator_setup *setup, const stroke_list *strokes, ui
 #endif
 }
 
-INLINE void draw(const operator_setup *setup, const stroke_list *strokes, uint block_count,
-                 global const float *bank, global float *out)
+INLINE void draw(const operator_setup *setup, const stroke_list *strokes, uint block_count, global const float *bank,
+                 global float *out)
 {
     bool some_scatter = false;
     for (uint b = 0; b < block_count; b++) {
@@ -168,8 +167,7 @@ INLINE void draw(const operator_setup *setup, const stroke_list *strokes, uint b
     for (uint b = 0; some_scatter && b < block_count; b++) {
         for (int part = 0; strokes->window[0].at[b] == GATHER && part < PARTS; part++) {
             const floatv i = to_floatv(LANE_INDEX + part * LANES);
-            const floatv position =
-                strokes->row_position.at[b] + i * (strokes->slope.at[b] + i * strokes->curve.at[b]);
+            const floatv position = strokes->row_position.at[b] + i * (strokes->slope.at[b] + i * strokes->curve.at[b]);
             const floatv value = read_scattered(bank + strokes->row.at[b], position, last_position(setup));
             add_part(setup, strokes, b, i, value, out + (size_t)b * BLOCK + part * LANES);
         }
@@ -178,9 +176,9 @@ INLINE void draw(const operator_setup *setup, const stroke_list *strokes, uint b
 
 /* The first axis counts groups of `bins_per_item` bins, and the second stretches of `blocks_per_item`. */
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) __attribute__((vec_type_hint(floatv))) void
-sum(global float *restrict image, global const float *restrict bank,
-    global const trace_record *restrict traces, global const bin_record *restrict bins,
-    global const float *restrict medium, operator_setup setup, uint bins_per_item, uint blocks_per_item)
+sum(global float *restrict image, global const float *restrict bank, global const trace_record *restrict traces,
+    global const bin_record *restrict bins, global const float *restrict medium, operator_setup setup,
+    uint bins_per_item, uint blocks_per_item)
 {
     uint first_bin = setup.first_bin + get_global_id(0) * bins_per_item;
     uint end_bin = min(first_bin + bins_per_item, setup.end_bin);
@@ -198,11 +196,10 @@ sum(global float *restrict image, global const float *restrict bank,
             if (seen.distance2 >= setup.max_aperture * setup.max_aperture)
                 continue;
             stroke_list strokes;
-            lay_out(&setup, medium + bin * setup.medium_pitch + first_block,
-                    setup.first_time + first_block * BLOCK, block_count, trace, seen, &strokes);
+            lay_out(&setup, medium + bin * setup.medium_pitch + first_block, setup.first_time + first_block * BLOCK,
+                    block_count, trace, seen, &strokes);
             const size_t plane = bin * setup.image_pitch + setup.first_plane + trace.plane;
-            draw(&setup, &strokes, block_count, bank,
-                 image + (plane * setup.block_count + first_block) * BLOCK);
+            draw(&setup, &strokes, block_count, bank, image + (plane * setup.block_count + first_block) * BLOCK);
         }
     }
 }

@@ -28,9 +28,8 @@ INLINE void flush(float sums[OUTPUTS], global float *out)
 
 /* The first axis counts image samples over OUTPUTS, and the second bins. Traces come sorted by plane. */
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
-sum(global float *restrict image, global const float *restrict bank,
-    global const trace_record *restrict traces, global const bin_record *restrict bins,
-    global const float *restrict medium, operator_setup setup)
+sum(global float *restrict image, global const float *restrict bank, global const trace_record *restrict traces,
+    global const bin_record *restrict bins, global const float *restrict medium, operator_setup setup)
 {
     local stroke strokes[TURN][BLOCKS];
 
@@ -76,8 +75,8 @@ sum(global float *restrict image, global const float *restrict bank,
                 if (line.row < 0)
                     continue;
                 const float position = fma(i, fma(i, line.curve, line.slope), line.position);
-                const float value = fma(i, line.weight_slope, line.weight) *
-                                    read_row(bank + line.row, position, last_position(&setup));
+                const float value =
+                    fma(i, line.weight_slope, line.weight) * read_row(bank + line.row, position, last_position(&setup));
 #ifdef ANGLES
                 const float angle = fma(i, line.plane_slope, line.plane);
                 const uint below = (uint)angle, above = min(below + 1, setup.plane_count - 1);

@@ -6,8 +6,7 @@
 /* Fifteen digits give back any number as a person typed it, without binary noise. */
 #define CLSEIS_JSON_STYLE (JSON_INDENT(2) | JSON_REAL_PRECISION(15))
 
-/* A new JSON string from a user's text. A file name need not be UTF-8; if it is not, only its ASCII is kept.
- */
+/* A new JSON string from a user's text. A file name need not be UTF-8; if it is not, only its ASCII is kept. */
 json_t *clseis_json_text(const char *text);
 
 /* A command's answer for --json. */

@@ -12,8 +12,7 @@ static void tell(clseis_monitor *monitor, clseis_event_kind kind, const char *te
         monitor->cancelled = true;
 }
 
-static void tell_formatted(clseis_monitor *monitor, clseis_event_kind kind, const char *format,
-                           va_list arguments)
+static void tell_formatted(clseis_monitor *monitor, clseis_event_kind kind, const char *format, va_list arguments)
 {
     char *text = NULL;
     if (vasprintf(&text, format, arguments) < 0)
@@ -48,8 +47,7 @@ void clseis_list(clseis_monitor *monitor, const char *format, ...)
     va_end(arguments);
 }
 
-clseis_status clseis_progress(clseis_monitor *monitor, const char *stage, double fraction,
-                              clseis_error *error)
+clseis_status clseis_progress(clseis_monitor *monitor, const char *stage, double fraction, clseis_error *error)
 {
     tell(monitor, CLSEIS_PROGRESS, stage, fraction);
     return monitor->cancelled ? clseis_fail(error, CLSEIS_CANCELLED, "interrupted") : CLSEIS_OK;

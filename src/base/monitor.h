@@ -22,5 +22,4 @@ void clseis_list(clseis_monitor *monitor, const char *format, ...) CLSEIS_PRINTF
 
 /* Reports that `fraction` of `stage` is done. Returns CLSEIS_CANCELLED once the listener has asked to stop,
  * so long work calls it a few times a second. */
-clseis_status clseis_progress(clseis_monitor *monitor, const char *stage, double fraction,
-                              clseis_error *error);
+clseis_status clseis_progress(clseis_monitor *monitor, const char *stage, double fraction, clseis_error *error);

@@ -55,8 +55,7 @@ static bool parse_count(const clseis_option *option, const char *text, size_t *f
 static bool parse_reals(const clseis_option *option, const char *text, clseis_reals *field)
 {
     clseis_reals reals = { 0 };
-    reals.count =
-        read_numbers(text, ',', reals.values, option->max_count ? option->max_count : CLSEIS_MAX_REALS);
+    reals.count = read_numbers(text, ',', reals.values, option->max_count ? option->max_count : CLSEIS_MAX_REALS);
     if (reals.count < clseis_max(option->min_count, 1))
         return false;
     for (size_t i = 0; i < reals.count; i++)
@@ -200,8 +199,7 @@ clseis_option_words clseis_option_accepts(const clseis_option *option)
     return words;
 }
 
-clseis_status clseis_option_parse(const clseis_option *option, const char *text, void *values,
-                                  clseis_error *error)
+clseis_status clseis_option_parse(const clseis_option *option, const char *text, void *values, clseis_error *error)
 {
     if (parse_field(option, text, (char *)values + option->offset))
         return CLSEIS_OK;

@@ -61,8 +61,7 @@ void clseis_options_reset(const clseis_option *table, void *values);
 const clseis_option *clseis_option_find(const clseis_option *table, const char *name);
 
 /* Checks `text` and stores its value. A text field borrows `text`. A refusal leaves the field as it was. */
-clseis_status clseis_option_parse(const clseis_option *option, const char *text, void *values,
-                                  clseis_error *error);
+clseis_status clseis_option_parse(const clseis_option *option, const char *text, void *values, clseis_error *error);
 
 /* The field of a CLSEIS_TEXT, CLSEIS_INPUT_FILE or CLSEIS_OUTPUT_FILE row. */
 static inline const char *clseis_option_text(const clseis_option *option, const void *values)

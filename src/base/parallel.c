@@ -42,9 +42,7 @@ static size_t usable_cores(void)
 
 clseis_status clseis_parallel_for(size_t count, clseis_piece *piece, void *context, clseis_error *error)
 {
-    shared_loop loop = {
-        .piece = piece, .context = context, .lock = PTHREAD_MUTEX_INITIALIZER, .end = count
-    };
+    shared_loop loop = { .piece = piece, .context = context, .lock = PTHREAD_MUTEX_INITIALIZER, .end = count };
     const size_t wanted = clseis_min(clseis_min(count, usable_cores()), MAX_THREADS);
     pthread_t helpers[MAX_THREADS];
     size_t started = 0;

@@ -11,8 +11,7 @@ clseis_size_text clseis_size_in_words(size_t bytes)
     for (; amount >= 1024; unit++)
         amount /= 1024;
     clseis_size_text words;
-    snprintf(words.text, sizeof words.text, "%g%c", amount < 10 ? ceil(10 * amount) / 10 : ceil(amount),
-             *unit);
+    snprintf(words.text, sizeof words.text, "%g%c", amount < 10 ? ceil(10 * amount) / 10 : ceil(amount), *unit);
     return words;
 }
 

@@ -16,8 +16,7 @@ static clseis_status agree(clseis_team *team, const clseis_error *own, clseis_er
         team->failure = *own;
         cluster->broadcast(cluster->user, &team->failure, sizeof team->failure, rank);
         if (team->failure.status != CLSEIS_OK && rank > 0)
-            clseis_error_set(&team->failure, team->failure.status, "rank %zu: %s", rank,
-                             team->failure.message);
+            clseis_error_set(&team->failure, team->failure.status, "rank %zu: %s", rank, team->failure.message);
     }
     if (error && team->failure.status != CLSEIS_OK)
         *error = team->failure;
@@ -48,8 +47,7 @@ clseis_status clseis_team_sum_doubles(clseis_team *team, double *values, size_t 
     return CLSEIS_OK;
 }
 
-clseis_status clseis_team_broadcast(clseis_team *team, void *bytes, size_t count, size_t from_rank,
-                                    clseis_error *error)
+clseis_status clseis_team_broadcast(clseis_team *team, void *bytes, size_t count, size_t from_rank, clseis_error *error)
 {
     if (team->rank_count > 1) {
         CLSEIS_TRY(meet(team, team->rank == from_rank ? count : 0, error));
@@ -58,8 +56,7 @@ clseis_status clseis_team_broadcast(clseis_team *team, void *bytes, size_t count
     return CLSEIS_OK;
 }
 
-clseis_status clseis_team_broadcast_json(clseis_team *team, json_t **value, size_t from_rank,
-                                         clseis_error *error)
+clseis_status clseis_team_broadcast_json(clseis_team *team, json_t **value, size_t from_rank, clseis_error *error)
 {
     const bool sends = team->rank == from_rank;
     uint64_t length = sends ? json_dumpb(*value, NULL, 0, JSON_COMPACT) : 0;

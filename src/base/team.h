@@ -30,8 +30,7 @@ clseis_status clseis_team_broadcast(clseis_team *team, void *bytes, size_t count
                                     clseis_error *error);
 
 /* Collective. On the other ranks, releases *value and replaces it with that of `from_rank`. */
-clseis_status clseis_team_broadcast_json(clseis_team *team, json_t **value, size_t from_rank,
-                                         clseis_error *error);
+clseis_status clseis_team_broadcast_json(clseis_team *team, json_t **value, size_t from_rank, clseis_error *error);
 
 /* Collective. Sets *flag on every rank if it is set on any. */
 clseis_status clseis_team_any(clseis_team *team, bool *flag, clseis_error *error);
@@ -39,8 +38,7 @@ clseis_status clseis_team_any(clseis_team *team, bool *flag, clseis_error *error
 /* Collective. Sets the counter that the ranks share. */
 clseis_status clseis_team_set_counter(clseis_team *team, int64_t value, clseis_error *error);
 
-/* Not collective. Adds to the shared counter and returns its old value, which is huge once a rank has failed.
- */
+/* Not collective. Adds to the shared counter and returns its old value, which is huge once a rank has failed. */
 int64_t clseis_team_fetch_add(clseis_team *team, int64_t amount);
 
 /* The last call of a job on every rank. Returns the failure of the lowest rank that failed, on all ranks. */

@@ -47,16 +47,14 @@ static json_int_t thread_of(clseis_timeline *timeline, const clseis_span *span)
     char key[128];
     snprintf(key, sizeof key, "%zu/%s", span->device, span->lane);
     if (!json_object_get(timeline->lanes, key)) {
-        const json_int_t process = (json_int_t)span->device,
-                         thread = (json_int_t)json_object_size(timeline->lanes) + 1;
+        const json_int_t process = (json_int_t)span->device, thread = (json_int_t)json_object_size(timeline->lanes) + 1;
         const char *format = "{ss ss sI sI s{so}}";
         json_object_set_new(timeline->lanes, key, json_integer(thread));
         json_array_append_new(timeline->events,
-                              json_pack(format, "ph", "M", "name", "process_name", "pid", process, "tid",
-                                        thread, "args", "name", json_sprintf("device %zu", span->device)));
-        json_array_append_new(timeline->events,
-                              json_pack(format, "ph", "M", "name", "thread_name", "pid", process, "tid",
-                                        thread, "args", "name", json_string(span->lane)));
+                              json_pack(format, "ph", "M", "name", "process_name", "pid", process, "tid", thread,
+                                        "args", "name", json_sprintf("device %zu", span->device)));
+        json_array_append_new(timeline->events, json_pack(format, "ph", "M", "name", "thread_name", "pid", process,
+                                                          "tid", thread, "args", "name", json_string(span->lane)));
     }
     return json_integer_value(json_object_get(timeline->lanes, key));
 }
@@ -67,11 +65,11 @@ void clseis_timeline_add(clseis_timeline *timeline, clseis_span span)
         return;
     pthread_mutex_lock(&timeline->lock);
     const json_int_t thread = thread_of(timeline, &span);
-    json_array_append_new(timeline->events, json_pack("{ss ss sI sI sf sf s{sI}}", "ph", "X", "name",
-                                                      span.activity, "pid", (json_int_t)span.device, "tid",
-                                                      thread, "ts", 1e6 * (span.start_s - timeline->start_s),
-                                                      "dur", 1e6 * (span.end_s - span.start_s), "args",
-                                                      "step", (json_int_t)span.step));
+    json_array_append_new(timeline->events,
+                          json_pack("{ss ss sI sI sf sf s{sI}}", "ph", "X", "name", span.activity, "pid",
+                                    (json_int_t)span.device, "tid", thread, "ts",
+                                    1e6 * (span.start_s - timeline->start_s), "dur", 1e6 * (span.end_s - span.start_s),
+                                    "args", "step", (json_int_t)span.step));
     pthread_mutex_unlock(&timeline->lock);
 }
 

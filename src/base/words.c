@@ -39,8 +39,7 @@ static size_t edit_distance(const char *typed, const char *name)
                 continue;
             }
             const size_t differs = tolower((unsigned char)typed[i - 1]) != name[j - 1];
-            cost[i][j] =
-                clseis_min(cost[i - 1][j - 1] + differs, clseis_min(cost[i - 1][j], cost[i][j - 1]) + 1);
+            cost[i][j] = clseis_min(cost[i - 1][j - 1] + differs, clseis_min(cost[i - 1][j], cost[i][j - 1]) + 1);
             if (i > 1 && j > 1 && typed[i - 1] == name[j - 2] && typed[i - 2] == name[j - 1])
                 cost[i][j] = clseis_min(cost[i][j], cost[i - 2][j - 2] + 1);
         }

@@ -4,8 +4,7 @@
 #include <locale.h>
 #include <stddef.h>
 
-/* Between these two, the thread reads and prints numbers with a decimal point, whatever the caller's locale.
- */
+/* Between these two, the thread reads and prints numbers with a decimal point, whatever the caller's locale. */
 locale_t clseis_locale_enter(void);
 void clseis_locale_leave(locale_t callers);
 

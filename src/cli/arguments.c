@@ -21,8 +21,7 @@ static struct poptOption *make_table(const json_t *options)
         const json_t *option = json_array_get(options, i);
         table[i].longName = clseis_catalog_text(option, "name");
         table[i].shortName = *clseis_catalog_text(option, "letter");
-        table[i].argInfo =
-            clseis_flag_is_switch(option) ? POPT_ARG_NONE | POPT_ARGFLAG_TOGGLE : POPT_ARG_STRING;
+        table[i].argInfo = clseis_flag_is_switch(option) ? POPT_ARG_NONE | POPT_ARGFLAG_TOGGLE : POPT_ARG_STRING;
         table[i].val = (int)i + 1;
     }
     return table;
@@ -73,8 +72,8 @@ static clseis_status take_all(poptContext context, const struct poptOption *tabl
 {
     clseis_status status = CLSEIS_OK;
     for (int code; status == CLSEIS_OK && !wishes->help && (code = poptGetNextOpt(context)) != -1;)
-        status = code > 0 ? take_flag(context, &table[code - 1], job, wishes, error)
-                          : explain(context, code, job, error);
+        status =
+            code > 0 ? take_flag(context, &table[code - 1], job, wishes, error) : explain(context, code, job, error);
     for (const char *path; status == CLSEIS_OK && !wishes->help && (path = poptGetArg(context));)
         status = clseis_job_add_input(job, path, error);
     return status;

@@ -8,8 +8,8 @@
 
 static json_t *program_flag(const char *name, const char *letter, const char *help)
 {
-    return json_pack("{s:s, s:s, s:s, s:s, s:s}", "name", name, "letter", letter, "help", help, "type",
-                     "switch", "section", "Messages");
+    return json_pack("{s:s, s:s, s:s, s:s, s:s}", "name", name, "letter", letter, "help", help, "type", "switch",
+                     "section", "Messages");
 }
 
 json_t *clseis_catalog_load(void)
@@ -54,8 +54,7 @@ static void append(clseis_phrase *phrase, const char *before, const char *text, 
 
 clseis_phrase clseis_flag_spelling(const json_t *option)
 {
-    const bool starts_on =
-        clseis_flag_is_switch(option) && strcmp(clseis_catalog_text(option, "default"), "true") == 0;
+    const bool starts_on = clseis_flag_is_switch(option) && strcmp(clseis_catalog_text(option, "default"), "true") == 0;
     const json_t *choices = json_object_get(option, "choices");
     clseis_phrase phrase = { "" };
     append(&phrase, "-", clseis_catalog_text(option, "letter"), ", ");

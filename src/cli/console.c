@@ -24,8 +24,7 @@ clseis_console clseis_console_open(const char *command)
 {
     const char *terminal = getenv("TERM");
     return (clseis_console){ .command = command,
-                             .is_terminal =
-                                 isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0),
+                             .is_terminal = isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0),
                              .shown_s = clock_s(),
                              .shown_fraction = -1 };
 }
@@ -50,8 +49,7 @@ static void show_progress(clseis_console *console, const char *stage, double fra
 {
     const double now_s = clock_s();
     /* The rate is taken from where the stage was first seen, because a resumed job starts part way. */
-    if (strncmp(stage, console->stage, sizeof console->stage - 1) != 0 ||
-        fraction < console->stage_start_fraction) {
+    if (strncmp(stage, console->stage, sizeof console->stage - 1) != 0 || fraction < console->stage_start_fraction) {
         snprintf(console->stage, sizeof console->stage, "%s", stage);
         console->stage_start_s = now_s;
         console->stage_start_fraction = fraction;

@@ -27,8 +27,7 @@ static int tell_outcome(clseis_console *console, const clseis_error *error)
     return error->status == CLSEIS_BAD_OPTION ? EXIT_WRONG_CALL : EXIT_FAILURE;
 }
 
-static clseis_status run_job(clseis_job *job, const clseis_ranks *ranks, clseis_console *console,
-                             clseis_error *error)
+static clseis_status run_job(clseis_job *job, const clseis_ranks *ranks, clseis_console *console, clseis_error *error)
 {
     if (ranks->mpi && clseis_job_set_cluster(job, &ranks->cluster, error) != CLSEIS_OK)
         return error->status;
@@ -51,8 +50,7 @@ static int run_command(json_t *catalog, int count, const char **arguments)
     const json_t *command = json_object_get(catalog, arguments[0]);
     clseis_ranks ranks = { 0 };
     clseis_wishes wishes = { 0 };
-    if (!json_is_true(json_object_get(command, "spans_ranks")) ||
-        clseis_ranks_join(&ranks, &error) == CLSEIS_OK)
+    if (!json_is_true(json_object_get(command, "spans_ranks")) || clseis_ranks_join(&ranks, &error) == CLSEIS_OK)
         clseis_arguments_read(json_object_get(command, "options"), count, arguments, job, &wishes, &error);
     if (ranks.mpi)
         clseis_ranks_agree(&ranks, &error);
@@ -78,8 +76,7 @@ static int dispatch(json_t *catalog, int count, const char **arguments)
         return EXIT_WRONG_CALL;
     }
     const char *first = arguments[0];
-    const bool asks_help =
-        strcmp(first, "--help") == 0 || strcmp(first, "-h") == 0 || strcmp(first, "help") == 0;
+    const bool asks_help = strcmp(first, "--help") == 0 || strcmp(first, "-h") == 0 || strcmp(first, "help") == 0;
     if (asks_help && count > 1)
         return run_command(catalog, 2, (const char *[]){ arguments[1], "--help", NULL });
     if (asks_help)

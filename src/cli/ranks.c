@@ -29,8 +29,8 @@ static const clseis_mpi_module *load_module(void)
     Dl_info library = { .dli_fname = "" };
     dladdr(clseis_version(), &library);
     char path[PATH_MAX];
-    snprintf(path, sizeof path, "%.*s" CLSEIS_MPI_MODULE,
-             (int)(basename(library.dli_fname) - library.dli_fname), library.dli_fname);
+    snprintf(path, sizeof path, "%.*s" CLSEIS_MPI_MODULE, (int)(basename(library.dli_fname) - library.dli_fname),
+             library.dli_fname);
     void *module = dlopen(path, RTLD_NOW | RTLD_GLOBAL);
     return module ? dlsym(module, "clseis_mpi") : NULL;
 }
@@ -45,11 +45,10 @@ static void share_cores(const clseis_cluster *cluster)
     snprintf(threads, sizeof threads, "%ld", share < 1 ? 1 : bound < share ? bound : share);
     setenv("POCL_MAX_PTHREAD_COUNT", threads, 0);
     if (cluster->rank == 0 && 2 * bound < share)
-        fprintf(
-            stderr,
-            "clseis: warning: each rank is bound to %ld of its %ld processors; to use them all, give mpirun "
-            "--bind-to none, or srun --cpus-per-task\n",
-            bound, share);
+        fprintf(stderr,
+                "clseis: warning: each rank is bound to %ld of its %ld processors; to use them all, give mpirun "
+                "--bind-to none, or srun --cpus-per-task\n",
+                bound, share);
 }
 
 clseis_status clseis_ranks_join(clseis_ranks *ranks, clseis_error *error)
@@ -77,8 +76,8 @@ clseis_status clseis_ranks_join(clseis_ranks *ranks, clseis_error *error)
     if (ranks->cluster.rank_count != launched) {
         ranks->cluster.rank = launched_rank;
         snprintf(error->message, sizeof error->message,
-                 "started as %zu ranks, but MPI joins only %zu; use Open MPI's mpirun or srun --mpi=pmix",
-                 launched, ranks->cluster.rank_count);
+                 "started as %zu ranks, but MPI joins only %zu; use Open MPI's mpirun or srun --mpi=pmix", launched,
+                 ranks->cluster.rank_count);
         return error->status = CLSEIS_BAD_OPTION;
     }
     share_cores(&ranks->cluster);

@@ -68,8 +68,7 @@ typedef struct path {
 static path path_in(const char *folder, const char *name)
 {
     path joined;
-    snprintf(joined.text, sizeof joined.text, folder[strlen(folder) - 1] == '/' ? "%s%s" : "%s/%s", folder,
-             name);
+    snprintf(joined.text, sizeof joined.text, folder[strlen(folder) - 1] == '/' ? "%s%s" : "%s/%s", folder, name);
     return joined;
 }
 
@@ -84,20 +83,18 @@ static int relay(void *user, clseis_event_kind kind, const char *text, double fr
     return monitor->cancelled;
 }
 
-static clseis_status set_up(clseis_job *job, const step *work, const char *folder,
-                            const demo_options *options, clseis_error *error)
+static clseis_status set_up(clseis_job *job, const step *work, const char *folder, const demo_options *options,
+                            clseis_error *error)
 {
     for (size_t i = 0; i < MAX_INPUTS && work->inputs[i]; i++)
         CLSEIS_TRY(clseis_job_add_input(job, path_in(folder, work->inputs[i]).text, error));
     for (size_t i = 0; i < MAX_SETTINGS && work->files[i].name; i++)
-        CLSEIS_TRY(
-            clseis_job_set(job, work->files[i].name, path_in(folder, work->files[i].value).text, error));
+        CLSEIS_TRY(clseis_job_set(job, work->files[i].name, path_in(folder, work->files[i].value).text, error));
     for (size_t i = 0; i < MAX_SETTINGS && work->options[i].name; i++)
         CLSEIS_TRY(clseis_job_set(job, work->options[i].name, work->options[i].value, error));
     if (work->takes_channels)
         CLSEIS_TRY(clseis_job_set(job, "channels", options->channels, error));
-    return work->uses_device && options->device ? clseis_job_set(job, "device", options->device, error)
-                                                : CLSEIS_OK;
+    return work->uses_device && options->device ? clseis_job_set(job, "device", options->device, error) : CLSEIS_OK;
 }
 
 static clseis_status run_step(clseis_monitor *monitor, const step *work, const char *folder,
@@ -119,8 +116,7 @@ static clseis_status run(clseis_task *task, const void *options, clseis_error *e
 {
     const char *folder = task->input_count > 0 ? task->inputs[0] : "clseis-demo";
     if (mkdir(folder, 0777) != 0 && errno != EEXIST)
-        return clseis_fail(error, CLSEIS_FILE_FAILED, "cannot make the folder %s: %s", folder,
-                           strerror(errno));
+        return clseis_fail(error, CLSEIS_FILE_FAILED, "cannot make the folder %s: %s", folder, strerror(errno));
     for (size_t i = 0; i < CLSEIS_COUNT_OF(steps); i++)
         CLSEIS_TRY(run_step(task->monitor, &steps[i], folder, options, error));
     clseis_note(task->monitor, "The SEG-Y files and QC sheets are in %s", folder);
@@ -144,10 +140,9 @@ const clseis_command clseis_demo_command = {
     .name = "demo",
     .summary = "Model a marine line, remove its multiples, migrate it, and draw the result",
     .usage = "[DIR]",
-    .description =
-        "Runs synth, epsi, pstm and plot on a small line. It leaves SEG-Y files, QC sheets and "
-        "demo.png, the image with and without multiples, in DIR (by default clseis-demo). All their "
-        "names begin with demo.",
+    .description = "Runs synth, epsi, pstm and plot on a small line. It leaves SEG-Y files, QC sheets and "
+                   "demo.png, the image with and without multiples, in DIR (by default clseis-demo). All their "
+                   "names begin with demo.",
     .examples = "clseis demo",
     .max_inputs = 1,
     .options = table,

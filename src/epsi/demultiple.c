@@ -37,8 +37,7 @@ static clseis_status prepare(clseis_demultiple *job, clseis_error *error)
         preparation->moveout.velocity /= METRES_PER_FOOT;
 
     CLSEIS_TRY(clseis_probe_arrivals(&job->survey, preparation, &job->probe, error));
-    preparation->direct_mute_s =
-        isnan(options->direct_mute_s) ? job->probe.direct_mute_s : options->direct_mute_s;
+    preparation->direct_mute_s = isnan(options->direct_mute_s) ? job->probe.direct_mute_s : options->direct_mute_s;
     job->is_point_source =
         options->spreading < 0 ? job->probe.is_point_source : options->spreading == CLSEIS_FROM_POINT;
     /* A line source's waves fade by the square root of time less than a point's. The 45 degrees of phase
@@ -47,8 +46,8 @@ static clseis_status prepare(clseis_demultiple *job, clseis_error *error)
     return CLSEIS_OK;
 }
 
-clseis_status clseis_demultiple_plan(clseis_task *task, const clseis_epsi_options *options,
-                                     clseis_demultiple *job, clseis_error *error)
+clseis_status clseis_demultiple_plan(clseis_task *task, const clseis_epsi_options *options, clseis_demultiple *job,
+                                     clseis_error *error)
 {
     job->options = options;
     job->settings = settings_of(options);
@@ -59,10 +58,9 @@ clseis_status clseis_demultiple_plan(clseis_task *task, const clseis_epsi_option
 
     const double dt_s = job->preparation.moveout.dt_s;
     job->matches_locally = options->adapt || options->subtraction == CLSEIS_SUBTRACT_WINDOWED;
-    job->windows =
-        (clseis_local_windows){ .half_length = (size_t)fmax(1, round(options->adapt_window_s / dt_s / 2)),
-                                .half_width = options->adapt_stations / 2,
-                                .reach = (size_t)round(options->adapt_lag_s / dt_s) };
+    job->windows = (clseis_local_windows){ .half_length = (size_t)fmax(1, round(options->adapt_window_s / dt_s / 2)),
+                                           .half_width = options->adapt_stations / 2,
+                                           .reach = (size_t)round(options->adapt_lag_s / dt_s) };
     /* Two stations to the wavelength at twice the RMS frequency; but none crowd closer than time resolves. */
     const double velocity = job->preparation.moveout.velocity;
     const clseis_spacing_limits limits = { velocity * dt_s / 2, velocity / (4 * job->probe.frequency_hz) };

@@ -19,8 +19,8 @@ typedef struct clseis_demultiple {
 } clseis_demultiple;
 
 /* Reads the headers and a few traces. `job` starts zeroed, and is to be released whatever the status. */
-clseis_status clseis_demultiple_plan(clseis_task *task, const clseis_epsi_options *options,
-                                     clseis_demultiple *job, clseis_error *error);
+clseis_status clseis_demultiple_plan(clseis_task *task, const clseis_epsi_options *options, clseis_demultiple *job,
+                                     clseis_error *error);
 void clseis_demultiple_release(clseis_demultiple *job);
 
 /* Panel `index` with its time axis, but no cells or samples. */

@@ -43,10 +43,9 @@ static void note_line(clseis_task *task, const clseis_demultiple *job, size_t in
         clseis_note(task->monitor,
                     "%s: %zu traces in %zu %s gather%s, offsets %.0f to %.0f %s every %.4g; gridded every "
                     "%.4g %s as a flat earth",
-                    name.text, line->count, line->gather_count,
-                    line->kind == CLSEIS_CMP_GATHER ? "CMP" : "shot", line->gather_count == 1 ? "" : "s",
-                    lattice->min_offset, lattice->max_offset, unit, lattice->receiver_step, lattice->spacing,
-                    unit);
+                    name.text, line->count, line->gather_count, line->kind == CLSEIS_CMP_GATHER ? "CMP" : "shot",
+                    line->gather_count == 1 ? "" : "s", lattice->min_offset, lattice->max_offset, unit,
+                    lattice->receiver_step, lattice->spacing, unit);
     else
         clseis_note(task->monitor,
                     "%s: %zu traces from %zu shots every %.4g %s, offsets %.0f to %.0f %s every %.4g; "
@@ -65,17 +64,15 @@ static void describe_geometry(clseis_task *task, const clseis_demultiple *job)
         if (i < MAX_LINES_NOTED)
             note_line(task, job, i);
         json_array_append_new(lines, json_pack("{s:I, s:I, s:f, s:f, s:f}", "traces", (json_int_t)line->count,
-                                               "gathers", (json_int_t)line->gather_count, "spacing",
-                                               lattice->spacing, "min_offset", lattice->min_offset,
-                                               "max_offset", lattice->max_offset));
+                                               "gathers", (json_int_t)line->gather_count, "spacing", lattice->spacing,
+                                               "min_offset", lattice->min_offset, "max_offset", lattice->max_offset));
     }
     json_object_set_new(task->findings, "lines", lines);
     if (job->survey.line_count > MAX_LINES_NOTED)
         clseis_note(task->monitor, "and %zu more lines", job->survey.line_count - MAX_LINES_NOTED);
     const size_t left_out = clseis_source_trace_count(job->source) - job->survey.count;
     if (left_out > 0)
-        clseis_note(task->monitor,
-                    "%zu trace%s dead, auxiliary or beyond --max-offset, and will come back unchanged",
+        clseis_note(task->monitor, "%zu trace%s dead, auxiliary or beyond --max-offset, and will come back unchanged",
                     left_out, left_out == 1 ? " is" : "s are");
 }
 
@@ -86,8 +83,7 @@ static void describe_preparation(clseis_task *task, const clseis_demultiple *job
         clseis_note(task->monitor,
                     "far traces arrive too early for offsets in metres, so they are taken as feet (--units)");
     if (!job->probe.is_silent)
-        clseis_note(task->monitor,
-                    "first distinct reflection at %.2f s, in water of %.0f %s/s (--water-velocity)",
+        clseis_note(task->monitor, "first distinct reflection at %.2f s, in water of %.0f %s/s (--water-velocity)",
                     job->probe.sea_floor_s, preparation->moveout.velocity, unit_of(job));
     if (preparation->direct_mute_s > 0)
         clseis_note(task->monitor, "direct wave hidden above a hyperbola from %.3f s (--direct-mute)",
@@ -97,11 +93,11 @@ static void describe_preparation(clseis_task *task, const clseis_demultiple *job
     clseis_note(task->monitor, job->is_point_source
                                    ? "amplitudes taken as a point source's (--source)"
                                    : "amplitudes taken as a line source's, as in 2-D modelling (--source)");
-    json_object_update_new(task->findings, json_pack("{s:s, s:f, s:o, s:f, s:s}", "unit", unit_of(job),
-                                                     "water_velocity", preparation->moveout.velocity,
-                                                     "sea_floor_s", number_or_null(job->probe.sea_floor_s),
-                                                     "direct_mute_s", preparation->direct_mute_s, "source",
-                                                     job->is_point_source ? "point" : "line"));
+    json_object_update_new(task->findings,
+                           json_pack("{s:s, s:f, s:o, s:f, s:s}", "unit", unit_of(job), "water_velocity",
+                                     preparation->moveout.velocity, "sea_floor_s",
+                                     number_or_null(job->probe.sea_floor_s), "direct_mute_s",
+                                     preparation->direct_mute_s, "source", job->is_point_source ? "point" : "line"));
 }
 
 static void warn_of_sampling(clseis_monitor *monitor, const clseis_demultiple *job)
@@ -113,13 +109,11 @@ static void warn_of_sampling(clseis_monitor *monitor, const clseis_demultiple *j
         shot_stations = fmax(shot_stations, lattice->shot_step / lattice->receiver_step);
     }
     const double unaliased_hz = job->preparation.moveout.velocity / (2 * spacing);
-    if (unaliased_hz < fmin(UNALIASED_SHARE * job->probe.frequency_hz, job->options->fmax_hz) &&
-        !job->probe.is_silent)
-        clseis_warn(
-            monitor,
-            "the data look spatially aliased: stations every %.4g %s alias steep events above %.0f Hz, and "
-            "the data are strong up to %.0f Hz; --spacing %.4g removes more, but takes longer",
-            spacing, unit_of(job), unaliased_hz, UNALIASED_SHARE * job->probe.frequency_hz, spacing / 2);
+    if (unaliased_hz < fmin(UNALIASED_SHARE * job->probe.frequency_hz, job->options->fmax_hz) && !job->probe.is_silent)
+        clseis_warn(monitor,
+                    "the data look spatially aliased: stations every %.4g %s alias steep events above %.0f Hz, and "
+                    "the data are strong up to %.0f Hz; --spacing %.4g removes more, but takes longer",
+                    spacing, unit_of(job), unaliased_hz, UNALIASED_SHARE * job->probe.frequency_hz, spacing / 2);
     if (!job->options->flat_earth && shot_stations > SPARSE_SHOT_STATIONS)
         clseis_warn(monitor,
                     "shots lie %.0f receivers apart, too far to interpolate well over dip; --flat-earth is "
@@ -146,8 +140,7 @@ static void warn_of_data(const clseis_task *task, const clseis_demultiple *job)
                     "predicted from true amplitudes; state a gain with --undo-gain, and use no AGC",
                     100 * probe->late_share);
     if (job->matches_locally && job->options->estimate == CLSEIS_DIRECT)
-        clseis_warn(monitor,
-                    "local matching changes the multiples, but not the primaries of --estimate direct");
+        clseis_warn(monitor, "local matching changes the multiples, but not the primaries of --estimate direct");
 }
 
 clseis_status clseis_demultiple_describe(clseis_task *task, const clseis_demultiple *job, clseis_error *error)
@@ -172,12 +165,11 @@ clseis_status clseis_demultiple_describe(clseis_task *task, const clseis_demulti
             clseis_size_in_words(clseis_host_memory_bytes()).text);
 
     const size_t iterations = clseis_solver_iterations(&job->settings);
-    clseis_note(
-        task->monitor,
-        "%s, %zu iteration%s%s; %zu panel%s of up to %zu x %zu traces x %zu samples, in %s of host memory",
-        clseis_method_title(job->settings.method), iterations, iterations == 1 ? "" : "s",
-        job->matches_locally ? ", then local matching" : "", job->plan.count, job->plan.count == 1 ? "" : "s",
-        panel.row_count, panel.stations, panel.sample_count, clseis_size_in_words(bytes).text);
+    clseis_note(task->monitor,
+                "%s, %zu iteration%s%s; %zu panel%s of up to %zu x %zu traces x %zu samples, in %s of host memory",
+                clseis_method_title(job->settings.method), iterations, iterations == 1 ? "" : "s",
+                job->matches_locally ? ", then local matching" : "", job->plan.count, job->plan.count == 1 ? "" : "s",
+                panel.row_count, panel.stations, panel.sample_count, clseis_size_in_words(bytes).text);
     json_object_update_new(task->findings,
                            json_pack("{s:I, s:I, s:I}", "iterations", (json_int_t)iterations, "panel_count",
                                      (json_int_t)job->plan.count, "panel_host_bytes", (json_int_t)bytes));

@@ -3,8 +3,8 @@
 #include "epsi/panel.h"
 #include "task/command.h"
 
-static clseis_status solve_and_write(clseis_task *task, clseis_results *results,
-                                     const clseis_epsi_outputs *outputs, clseis_error *error)
+static clseis_status solve_and_write(clseis_task *task, clseis_results *results, const clseis_epsi_outputs *outputs,
+                                     clseis_error *error)
 {
     clseis_panel_place place = { .count = results->job->plan.count };
     CLSEIS_TRY(clseis_task_open_checkpoint(task, &place.checkpoint, error));

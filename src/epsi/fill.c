@@ -72,8 +72,7 @@ static recipe polynomial(const filling *pass, place hole, place step, int behind
     const int nodes[] = { behind, ahead, next_known(pass, hole, step, behind, behind - ahead),
                           next_known(pass, hole, step, ahead, ahead - behind) };
     /* Outer nodes close behind a wide hole would extrapolate their noise into it. */
-    const bool is_even =
-        2 * (behind - nodes[2]) >= ahead - behind && 2 * (nodes[3] - ahead) >= ahead - behind;
+    const bool is_even = 2 * (behind - nodes[2]) >= ahead - behind && 2 * (nodes[3] - ahead) >= ahead - behind;
     recipe found = { .count = is_even ? 4 : 2 };
     for (size_t i = 0; i < found.count; i++) {
         found.from[i] = stepped(hole, step, nodes[i]);
@@ -98,8 +97,7 @@ static recipe interpolate_within(const filling *pass, place hole, int max_steps)
         if (behind == 0 || ahead == 0 || ahead - behind > max_steps)
             continue;
         /* The two sides of a wide near-offset gap do not bracket it: they are the same offset. */
-        if (stepped(hole, gathers[i], behind).lag < -NARROW_GAP &&
-            stepped(hole, gathers[i], ahead).lag > NARROW_GAP)
+        if (stepped(hole, gathers[i], behind).lag < -NARROW_GAP && stepped(hole, gathers[i], ahead).lag > NARROW_GAP)
             continue;
         found = polynomial(pass, hole, gathers[i], behind, ahead);
         max_steps = ahead - behind - 1;
@@ -162,11 +160,9 @@ static clseis_status fill_row(void *context, size_t row, clseis_error *error)
     const clseis_panel *panel = pass->panel;
     const size_t count = panel->sample_count;
     for (size_t column = 0; column < panel->stations; column++) {
-        const place hole = { (ptrdiff_t)row,
-                             (ptrdiff_t)column - clseis_panel_column(panel, (ptrdiff_t)row, 0) };
+        const place hole = { (ptrdiff_t)row, (ptrdiff_t)column - clseis_panel_column(panel, (ptrdiff_t)row, 0) };
         const size_t index = index_of(panel, hole);
-        if (pass->before[index] != CLSEIS_CELL_DEAD ||
-            (panel->half_band && (size_t)labs(hole.lag) > panel->half_band))
+        if (pass->before[index] != CLSEIS_CELL_DEAD || (panel->half_band && (size_t)labs(hole.lag) > panel->half_band))
             continue;
         const recipe found = pass->find(pass, hole);
         const clseis_trace_frame to = { (double)hole.lag * pass->spacing, 0, count };

@@ -140,9 +140,8 @@ static void measure_extent(const clseis_line *line, clseis_lattice *lattice)
     }
 }
 
-clseis_status clseis_lattice_fit(clseis_line *line, const clseis_epsi_options *options,
-                                 clseis_spacing_limits limits, const char *name, clseis_lattice *lattice,
-                                 clseis_error *error)
+clseis_status clseis_lattice_fit(clseis_line *line, const clseis_epsi_options *options, clseis_spacing_limits limits,
+                                 const char *name, clseis_lattice *lattice, clseis_error *error)
 {
     double *steps = calloc(line->count, sizeof *steps);
     if (!steps)
@@ -150,11 +149,10 @@ clseis_status clseis_lattice_fit(clseis_line *line, const clseis_epsi_options *o
     measure_steps(line, steps, lattice);
     free(steps);
     if (lattice->receiver_step == 0)
-        return clseis_fail(
-            error, CLSEIS_BAD_INPUT,
-            "no gather of %s has two offsets: demultiple needs unstacked traces with offsets or "
-            "coordinates in their headers",
-            name);
+        return clseis_fail(error, CLSEIS_BAD_INPUT,
+                           "no gather of %s has two offsets: demultiple needs unstacked traces with offsets or "
+                           "coordinates in their headers",
+                           name);
     lattice->spacing =
         isnan(options->spacing) ? default_spacing(lattice, options->flat_earth, limits) : options->spacing;
 
@@ -162,11 +160,10 @@ clseis_status clseis_lattice_fit(clseis_line *line, const clseis_epsi_options *o
     for (size_t i = 0; i < line->count; i++)
         reach = fmax(reach, fabs(line->traces[i].offset) + fabs(line->traces[i].source[0]));
     if (reach / lattice->spacing > MAX_STATIONS)
-        return clseis_fail(
-            error, CLSEIS_BAD_INPUT,
-            "%s reaches %g from its centre, more than %g stations of %g; check its coordinates "
-            "with `clseis info`",
-            name, reach, MAX_STATIONS, lattice->spacing);
+        return clseis_fail(error, CLSEIS_BAD_INPUT,
+                           "%s reaches %g from its centre, more than %g stations of %g; check its coordinates "
+                           "with `clseis info`",
+                           name, reach, MAX_STATIONS, lattice->spacing);
 
     if (options->flat_earth)
         place_in_gathers(line, lattice->spacing);

@@ -18,6 +18,5 @@ typedef struct clseis_spacing_limits {
 
 /* Gives each trace its row and lag, and sorts the line by them. For a flat earth, rows are gathers and lags
  * are positive. `name` is the line's, for messages. */
-clseis_status clseis_lattice_fit(clseis_line *line, const clseis_epsi_options *options,
-                                 clseis_spacing_limits limits, const char *name, clseis_lattice *lattice,
-                                 clseis_error *error);
+clseis_status clseis_lattice_fit(clseis_line *line, const clseis_epsi_options *options, clseis_spacing_limits limits,
+                                 const char *name, clseis_lattice *lattice, clseis_error *error);

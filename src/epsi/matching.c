@@ -76,8 +76,7 @@ static void correlate(const matcher *match, size_t trace, span window)
 }
 
 /* Levinson's recursion for the symmetric Toeplitz system whose first row is `row`. */
-static void solve_toeplitz(size_t count, const double *row, const double *right, double *solution,
-                           double *predictor)
+static void solve_toeplitz(size_t count, const double *row, const double *right, double *solution, double *predictor)
 {
     memset(solution, 0, count * sizeof *solution);
     memset(predictor, 0, count * sizeof *predictor);
@@ -110,8 +109,7 @@ static void apply(const matcher *match, size_t trace, span window)
     for (size_t k = 0; k < match->taps; k++) {
         const float tap = (float)((1 - share) * filter[k] + share * filter[match->taps + k]);
         const size_t first = clseis_max(window.first, k > reach ? k - reach : 0);
-        const size_t end =
-            clseis_min(window.first + window.count, samples + k > reach ? samples + k - reach : 0);
+        const size_t end = clseis_min(window.first + window.count, samples + k > reach ? samples + k - reach : 0);
         for (size_t i = first; i < end; i++)
             multiples[i] += tap * window.blend[i - window.first] * original[i + reach - k];
     }
@@ -138,9 +136,8 @@ static void match_windows(matcher *match)
         for (size_t trace = 0; trace < gather->trace_count; trace++)
             correlate(match, trace, window);
         for (size_t node = 0; node < match->node_count; node++)
-            solve_toeplitz(taps, &match->correlations[2 * node * taps],
-                           &match->correlations[(2 * node + 1) * taps], &match->filters[node * taps],
-                           match->scratch);
+            solve_toeplitz(taps, &match->correlations[2 * node * taps], &match->correlations[(2 * node + 1) * taps],
+                           &match->filters[node * taps], match->scratch);
         for (size_t trace = 0; trace < gather->trace_count; trace++)
             apply(match, trace, window);
     }

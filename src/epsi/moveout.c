@@ -16,16 +16,14 @@ void clseis_moveout_init(clseis_moveout *moveout, double dt_s, double velocity)
     for (int phase = 0; phase < CLSEIS_SINC_PHASES; phase++)
         for (int tap = 0; tap < CLSEIS_SINC_TAPS; tap++) {
             const double x = tap - TAPS_BEFORE - (double)phase / CLSEIS_SINC_PHASES;
-            /* A Kaiser window in its exponential form: errors under 1 % up to 0.6 of the Nyquist frequency.
-             */
+            /* A Kaiser window in its exponential form: errors under 1 % up to 0.6 of the Nyquist frequency. */
             const double edge = 2 * x / CLSEIS_SINC_TAPS, window = exp(4.4 * (sqrt(1 - edge * edge) - 1));
             moveout->sinc[phase][tap] = (float)(x == 0 ? 1 : window * sin(M_PI * x) / (M_PI * x));
         }
 }
 
 /* The value at `position`, which counts phases from the first sample and is not negative. */
-static inline float interpolate(const clseis_moveout *moveout, const float *from, size_t count,
-                                size_t position)
+static inline float interpolate(const clseis_moveout *moveout, const float *from, size_t count, size_t position)
 {
     const float *taps = moveout->sinc[position % CLSEIS_SINC_PHASES];
     const size_t first = position / CLSEIS_SINC_PHASES - TAPS_BEFORE; /* wraps round before the start */
@@ -47,10 +45,8 @@ void clseis_moveout_add(const clseis_moveout *moveout, float weight, clseis_trac
     /* Times are in samples from here on. */
     const double step = moveout->velocity * moveout->dt_s;
     const double from_start = from_frame.start_s / moveout->dt_s, to_start = to_frame.start_s / moveout->dt_s;
-    const double shift =
-        (from_frame.offset * from_frame.offset - to_frame.offset * to_frame.offset) / (step * step);
-    if (fabs(fabs(from_frame.offset) - fabs(to_frame.offset)) < 1e-3 * step && from_start == 0 &&
-        to_start == 0) {
+    const double shift = (from_frame.offset * from_frame.offset - to_frame.offset * to_frame.offset) / (step * step);
+    if (fabs(fabs(from_frame.offset) - fabs(to_frame.offset)) < 1e-3 * step && from_start == 0 && to_start == 0) {
         const size_t count = clseis_min(from_frame.sample_count, to_frame.sample_count);
         for (size_t i = 0; i < count; i++)
             to[i] += weight * from[i];
@@ -66,7 +62,7 @@ void clseis_moveout_add(const clseis_moveout *moveout, float weight, clseis_trac
         const double earliest = sqrt(fmax(0, -shift)) - to_start - (double)first - 1e-6;
         for (size_t i = earliest > 0 ? (size_t)ceil(earliest) : 0; i < count; i++)
             if (positions[i] >= 0)
-                to[first + i] += weight * interpolate(moveout, from, from_frame.sample_count,
-                                                      (size_t)(ptrdiff_t)positions[i]);
+                to[first + i] +=
+                    weight * interpolate(moveout, from, from_frame.sample_count, (size_t)(ptrdiff_t)positions[i]);
     }
 }

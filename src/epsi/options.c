@@ -121,7 +121,6 @@ clseis_status clseis_epsi_options_check(const clseis_epsi_options *options, clse
         return clseis_fail(error, CLSEIS_BAD_OPTION, "--wavelet-lags is for --method classic, not %s",
                            methods[options->method]);
     if (options->gather >= 0 && !options->flat_earth)
-        return clseis_fail(error, CLSEIS_BAD_OPTION, "--gather %s needs --flat-earth",
-                           gathers[options->gather]);
+        return clseis_fail(error, CLSEIS_BAD_OPTION, "--gather %s needs --flat-earth", gathers[options->gather]);
     return CLSEIS_OK;
 }

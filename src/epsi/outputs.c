@@ -15,8 +15,8 @@ typedef struct batch {
     float *input, *output; /* [BATCH][recorded sample] */
 } batch;
 
-clseis_status clseis_epsi_outputs_open(clseis_task *task, const clseis_demultiple *job,
-                                       clseis_epsi_outputs *outputs, clseis_error *error)
+clseis_status clseis_epsi_outputs_open(clseis_task *task, const clseis_demultiple *job, clseis_epsi_outputs *outputs,
+                                       clseis_error *error)
 {
     const clseis_sink_setup copy = { .layout = *clseis_source_layout(job->source), .copy_of = job->source };
     clseis_sink_setup wavelets = { .layout = copy.layout, .description = "Source wavelet of each panel" };
@@ -26,8 +26,7 @@ clseis_status clseis_epsi_outputs_open(clseis_task *task, const clseis_demultipl
     CLSEIS_TRY(clseis_task_open_output(task, "impulse-response", &copy, &outputs->response, error));
     CLSEIS_TRY(clseis_task_open_output(task, "wavelet", &wavelets, &outputs->wavelet, error));
     CLSEIS_TRY(clseis_task_open_stream(task, "residuals", &outputs->residuals, error));
-    return clseis_epsi_qc_create(task, job->source, job->is_feet ? CLSEIS_FEET : CLSEIS_METRES, &outputs->qc,
-                                 error);
+    return clseis_epsi_qc_create(task, job->source, job->is_feet ? CLSEIS_FEET : CLSEIS_METRES, &outputs->qc, error);
 }
 
 void clseis_epsi_outputs_release(clseis_epsi_outputs *outputs)
@@ -36,8 +35,7 @@ void clseis_epsi_outputs_release(clseis_epsi_outputs *outputs)
 }
 
 /* Fills the batch's output with a part of the results. */
-static clseis_status fetch(const clseis_results *results, clseis_part part, const batch *traces,
-                           clseis_error *error)
+static clseis_status fetch(const clseis_results *results, clseis_part part, const batch *traces, clseis_error *error)
 {
     const size_t samples = results->job->preparation.recorded_count;
     for (size_t i = 0; i < traces->count; i++) {
@@ -50,8 +48,8 @@ static clseis_status fetch(const clseis_results *results, clseis_part part, cons
     return CLSEIS_OK;
 }
 
-static clseis_status write_part(const clseis_results *results, clseis_part part, const batch *traces,
-                                clseis_sink *sink, clseis_error *error)
+static clseis_status write_part(const clseis_results *results, clseis_part part, const batch *traces, clseis_sink *sink,
+                                clseis_error *error)
 {
     if (!sink)
         return CLSEIS_OK;
@@ -60,20 +58,18 @@ static clseis_status write_part(const clseis_results *results, clseis_part part,
 }
 
 /* Primaries are the input less a part, so that whatever the method did not see comes back as it was. */
-static clseis_status write_batch(const clseis_results *results, const clseis_epsi_outputs *outputs,
-                                 batch *traces, clseis_error *error)
+static clseis_status write_batch(const clseis_results *results, const clseis_epsi_outputs *outputs, batch *traces,
+                                 clseis_error *error)
 {
     const clseis_demultiple *job = results->job;
     const size_t samples = job->preparation.recorded_count;
     const bool is_direct = job->options->estimate == CLSEIS_DIRECT;
-    CLSEIS_TRY(
-        clseis_source_read(job->source, traces->first, traces->count, traces->headers, traces->input, error));
+    CLSEIS_TRY(clseis_source_read(job->source, traces->first, traces->count, traces->headers, traces->input, error));
     CLSEIS_TRY(fetch(results, is_direct ? CLSEIS_PART_UNMODELLED : CLSEIS_PART_MULTIPLES, traces, error));
     for (size_t i = 0; i < traces->count * samples; i++)
         traces->output[i] = traces->input[i] - traces->output[i];
     for (size_t i = 0; i < traces->count; i++)
-        clseis_epsi_qc_add(outputs->qc, traces->first + i, &traces->input[i * samples],
-                           &traces->output[i * samples]);
+        clseis_epsi_qc_add(outputs->qc, traces->first + i, &traces->input[i * samples], &traces->output[i * samples]);
     CLSEIS_TRY(clseis_sink_write(outputs->primaries, traces->count, traces->headers, traces->output, error));
     CLSEIS_TRY(write_part(results, CLSEIS_PART_MULTIPLES, traces, outputs->multiples, error));
     return write_part(results, CLSEIS_PART_RESPONSE, traces, outputs->response, error);
@@ -96,8 +92,7 @@ static clseis_status write_traces(clseis_monitor *monitor, const clseis_results 
         traces.count = clseis_min(BATCH, total - traces.first);
         status = write_batch(results, outputs, &traces, error);
         if (status == CLSEIS_OK)
-            status = clseis_progress(monitor, "writing",
-                                     (double)(traces.first + traces.count) / (double)total, error);
+            status = clseis_progress(monitor, "writing", (double)(traces.first + traces.count) / (double)total, error);
     }
     free(traces.recordings);
     free(traces.input);
@@ -119,8 +114,7 @@ clseis_status clseis_epsi_outputs_write(clseis_task *task, const clseis_results 
                                        .shot = (int32_t)(panel + 1),
                                        .channel = 1,
                                        .live = true };
-        CLSEIS_TRY(
-            clseis_sink_write(outputs->wavelet, 1, &header, &results->wavelets[panel * samples], error));
+        CLSEIS_TRY(clseis_sink_write(outputs->wavelet, 1, &header, &results->wavelets[panel * samples], error));
         for (size_t i = 0; i < results->iterations && outputs->residuals; i++)
             fprintf(outputs->residuals, "%zu %zu %.6g\n", panel + 1, i + 1,
                     results->residuals[panel * results->iterations + i]);

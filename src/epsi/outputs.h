@@ -11,8 +11,8 @@ typedef struct clseis_epsi_outputs {
     clseis_epsi_qc *qc;
 } clseis_epsi_outputs;
 
-clseis_status clseis_epsi_outputs_open(clseis_task *task, const clseis_demultiple *job,
-                                       clseis_epsi_outputs *outputs, clseis_error *error);
+clseis_status clseis_epsi_outputs_open(clseis_task *task, const clseis_demultiple *job, clseis_epsi_outputs *outputs,
+                                       clseis_error *error);
 void clseis_epsi_outputs_release(clseis_epsi_outputs *outputs);
 
 /* On rank 0 only. */

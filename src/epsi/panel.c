@@ -63,8 +63,7 @@ static clseis_status read_gather(const panel_work *work, gather *row, clseis_err
         bool is_silent = true;
         if (column_of(work, row, trace) < work->panel.stations)
             CLSEIS_TRY(clseis_preparation_read(preparation, trace, offset_of(work, trace), row->recorded,
-                                               &row->data[row->count * preparation->sample_count], &is_silent,
-                                               error));
+                                               &row->data[row->count * preparation->sample_count], &is_silent, error));
         if (!is_silent) {
             row->traces[row->count] = trace;
             row->stations[row->count++] = (size_t)(trace->lag - row->traces[0]->lag);
@@ -97,13 +96,11 @@ static clseis_status load_row(void *context, size_t index, clseis_error *error)
 }
 
 /* Takes a part of the solution for each trace of the gather, undoes the preparation, and keeps it. */
-static clseis_status store_part(const panel_work *work, const gather *row, clseis_part part,
-                                clseis_error *error)
+static clseis_status store_part(const panel_work *work, const gather *row, clseis_part part, clseis_error *error)
 {
     const clseis_demultiple *job = work->job;
     const size_t samples = work->panel.sample_count;
-    const float *solved =
-        &work->solved[part][(row->row - work->panel.first_row) * work->panel.stations * samples];
+    const float *solved = &work->solved[part][(row->row - work->panel.first_row) * work->panel.stations * samples];
     for (size_t i = 0; i < row->count; i++) {
         float *trace = &row->part[i * samples];
         memcpy(trace, &solved[column_of(work, row, row->traces[i]) * samples], samples * sizeof *trace);
@@ -120,8 +117,8 @@ static clseis_status store_part(const panel_work *work, const gather *row, clsei
         float *trace = &row->part[i * samples];
         if (part != CLSEIS_PART_RESPONSE)
             clseis_preparation_remove_gain(&job->preparation, trace);
-        clseis_preparation_move_back(&job->preparation, row->traces[i], offset_of(work, row->traces[i]),
-                                     trace, row->recorded);
+        clseis_preparation_move_back(&job->preparation, row->traces[i], offset_of(work, row->traces[i]), trace,
+                                     row->recorded);
         CLSEIS_TRY(clseis_results_put(work->results, part, row->traces[i], row->recorded, error));
     }
     return CLSEIS_OK;
@@ -167,15 +164,14 @@ static clseis_status allocate(panel_work *work, clseis_error *error)
     return has_memory ? CLSEIS_OK : clseis_fail_memory(error, "a panel of the line");
 }
 
-static clseis_status solve(clseis_task *task, panel_work *work, const clseis_panel_place *place,
-                           clseis_error *error)
+static clseis_status solve(clseis_task *task, panel_work *work, const clseis_panel_place *place, clseis_error *error)
 {
     const clseis_demultiple *job = work->job;
     const clseis_results *results = work->results;
     CLSEIS_TRY(allocate(work, error));
     CLSEIS_TRY(clseis_parallel_for(clseis_panel_rows(&work->panel), load_row, work, error));
-    CLSEIS_TRY(clseis_panel_fill(&work->panel, work->cells, work->stretch->lattice->spacing,
-                                 &job->preparation.moveout, error));
+    CLSEIS_TRY(clseis_panel_fill(&work->panel, work->cells, work->stretch->lattice->spacing, &job->preparation.moveout,
+                                 error));
 
     clseis_solution solution = { .multiples = work->solved[CLSEIS_PART_MULTIPLES],
                                  .direct = work->solved[CLSEIS_PART_UNMODELLED],
@@ -187,8 +183,8 @@ static clseis_status solve(clseis_task *task, panel_work *work, const clseis_pan
     return clseis_parallel_for(task->team->rank == 0 ? work->panel.row_count : 0, store_row, work, error);
 }
 
-clseis_status clseis_panel_solve(clseis_task *task, const clseis_results *results,
-                                 const clseis_panel_place *place, clseis_error *error)
+clseis_status clseis_panel_solve(clseis_task *task, const clseis_results *results, const clseis_panel_place *place,
+                                 clseis_error *error)
 {
     panel_work work = { .job = results->job,
                         .results = results,

@@ -7,5 +7,5 @@
 size_t clseis_panel_host_bytes(const clseis_demultiple *job, size_t index);
 
 /* Collective. Only rank 0 keeps the traces. */
-clseis_status clseis_panel_solve(clseis_task *task, const clseis_results *results,
-                                 const clseis_panel_place *place, clseis_error *error);
+clseis_status clseis_panel_solve(clseis_task *task, const clseis_results *results, const clseis_panel_place *place,
+                                 clseis_error *error);

@@ -70,8 +70,8 @@ static void cut(clseis_plan *plan, const clseis_line *line, const clseis_lattice
 }
 
 clseis_status clseis_plan_make(const clseis_source *source, clseis_epsi_survey *survey,
-                               const clseis_epsi_options *options, clseis_spacing_limits limits,
-                               clseis_plan *plan, clseis_error *error)
+                               const clseis_epsi_options *options, clseis_spacing_limits limits, clseis_plan *plan,
+                               clseis_error *error)
 {
     plan->lattices = calloc(survey->line_count, sizeof *plan->lattices);
     if (!plan->lattices)

@@ -12,9 +12,8 @@ static const double EARLIEST_GAIN_S = 0.02;
 /* Most samples from time zero to the end of the record. */
 static const double MAX_SAMPLES = 1 << 20;
 
-clseis_status clseis_preparation_init(clseis_source *source, const clseis_epsi_survey *survey,
-                                      double water_velocity, clseis_preparation *preparation,
-                                      clseis_error *error)
+clseis_status clseis_preparation_init(clseis_source *source, const clseis_epsi_survey *survey, double water_velocity,
+                                      clseis_preparation *preparation, clseis_error *error)
 {
     const clseis_layout *layout = clseis_source_layout(source);
     const clseis_recording *latest = survey->traces;
@@ -22,11 +21,10 @@ clseis_status clseis_preparation_init(clseis_source *source, const clseis_epsi_s
         latest = survey->traces[i].start_s > latest->start_s ? &survey->traces[i] : latest;
     const double samples = ceil(latest->start_s / layout->dt_s - 1e-3) + (double)layout->sample_count;
     if (samples < 16 || samples > MAX_SAMPLES)
-        return clseis_fail(
-            error, CLSEIS_BAD_INPUT,
-            "%s starts at %g s and ends %.0f samples after the shot, but demultiple takes 16 to "
-            "%.0f; if the start is wrong, give --start-time",
-            clseis_source_trace_name(source, latest->index).text, latest->start_s, samples, MAX_SAMPLES);
+        return clseis_fail(error, CLSEIS_BAD_INPUT,
+                           "%s starts at %g s and ends %.0f samples after the shot, but demultiple takes 16 to "
+                           "%.0f; if the start is wrong, give --start-time",
+                           clseis_source_trace_name(source, latest->index).text, latest->start_s, samples, MAX_SAMPLES);
 
     *preparation = (clseis_preparation){ .source = source,
                                          .recorded_count = layout->sample_count,
@@ -48,8 +46,7 @@ void clseis_preparation_release(clseis_preparation *preparation)
 void clseis_preparation_set_gain(clseis_preparation *preparation, double power)
 {
     for (size_t i = 0; i < preparation->sample_count; i++)
-        preparation->gain[i] =
-            (float)pow(fmax((double)i * preparation->moveout.dt_s, EARLIEST_GAIN_S), power);
+        preparation->gain[i] = (float)pow(fmax((double)i * preparation->moveout.dt_s, EARLIEST_GAIN_S), power);
 }
 
 static clseis_trace_frame recorded_frame(const clseis_preparation *preparation, const clseis_recording *trace)
@@ -103,8 +100,8 @@ void clseis_preparation_remove_gain(const clseis_preparation *preparation, float
         prepared[i] /= preparation->gain[i];
 }
 
-void clseis_preparation_move_back(const clseis_preparation *preparation, const clseis_recording *trace,
-                                  double offset, const float *prepared, float *recorded)
+void clseis_preparation_move_back(const clseis_preparation *preparation, const clseis_recording *trace, double offset,
+                                  const float *prepared, float *recorded)
 {
     memset(recorded, 0, preparation->recorded_count * sizeof *recorded);
     clseis_moveout_add(&preparation->moveout, 1, prepared_frame(preparation, offset), prepared,

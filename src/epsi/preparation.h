@@ -14,9 +14,8 @@ typedef struct clseis_preparation {
 } clseis_preparation;
 
 /* Sets up the time axis, without mute or gain. The caller then sets what it has found. */
-clseis_status clseis_preparation_init(clseis_source *source, const clseis_epsi_survey *survey,
-                                      double water_velocity, clseis_preparation *preparation,
-                                      clseis_error *error);
+clseis_status clseis_preparation_init(clseis_source *source, const clseis_epsi_survey *survey, double water_velocity,
+                                      clseis_preparation *preparation, clseis_error *error);
 void clseis_preparation_release(clseis_preparation *preparation);
 
 /* Prepared traces are multiplied by time to this power. */
@@ -32,5 +31,5 @@ void clseis_preparation_mute(const clseis_preparation *preparation, double offse
 void clseis_preparation_remove_gain(const clseis_preparation *preparation, float *prepared);
 
 /* Fills `recorded` with `prepared`, moved back from `offset` to the trace's own offset and time axis. */
-void clseis_preparation_move_back(const clseis_preparation *preparation, const clseis_recording *trace,
-                                  double offset, const float *prepared, float *recorded);
+void clseis_preparation_move_back(const clseis_preparation *preparation, const clseis_recording *trace, double offset,
+                                  const float *prepared, float *recorded);

@@ -30,8 +30,7 @@ typedef struct prober {
 enum { PEAK_VELOCITY, SEA_FLOOR, FADE, FREQUENCY, LATE_SHARE, MEASURES };
 typedef clseis_status gather_measure(prober *gather, double found[MEASURES], clseis_error *error);
 
-/* Reads the gather's trace that is nearest to the offset whose direct wave takes `direct_s`, and not silent.
- */
+/* Reads the gather's trace that is nearest to the offset whose direct wave takes `direct_s`, and not silent. */
 static clseis_status read_nearest(prober *gather, double direct_s, clseis_error *error)
 {
     const clseis_preparation *preparation = gather->preparation;
@@ -51,8 +50,8 @@ static clseis_status read_nearest(prober *gather, double direct_s, clseis_error 
         if (!nearest)
             return CLSEIS_OK;
         passed = least;
-        CLSEIS_TRY(clseis_preparation_read(preparation, nearest, nearest->offset, gather->recorded,
-                                           gather->samples, &is_silent, error));
+        CLSEIS_TRY(clseis_preparation_read(preparation, nearest, nearest->offset, gather->recorded, gather->samples,
+                                           &is_silent, error));
         if (!is_silent)
             gather->direct_s = fabs(nearest->offset) / preparation->moveout.velocity;
     }
@@ -79,8 +78,7 @@ static double record_end_s(const prober *gather)
 
 static double power(const prober *gather, double from_s, double length_s)
 {
-    return (gather->energy[sample_at(gather, from_s + length_s)] -
-            gather->energy[sample_at(gather, from_s)]) /
+    return (gather->energy[sample_at(gather, from_s + length_s)] - gather->energy[sample_at(gather, from_s)]) /
            length_s;
 }
 
@@ -132,8 +130,7 @@ static double mute_above(double sea_floor_s)
 /* The power of the direct wave's main pulse, as far as that lies above the mute. */
 static double direct_power(const prober *gather, double sea_floor_s)
 {
-    const double last_s =
-        fmin(gather->direct_s + 0.08, hypot(mute_above(sea_floor_s), gather->direct_s) - PULSE_S);
+    const double last_s = fmin(gather->direct_s + 0.08, hypot(mute_above(sea_floor_s), gather->direct_s) - PULSE_S);
     return peak_power(gather, fmin(gather->direct_s - PULSE_S, last_s), last_s);
 }
 
@@ -187,8 +184,7 @@ static clseis_status measure_far(prober *gather, double found[MEASURES], clseis_
     /* Only where the slowest wave is still in the record can the peak be judged early. */
     CLSEIS_TRY(read_nearest(gather, fmin(farthest / velocity, 0.8 * record_end_s(gather)), error));
     if (!isnan(gather->direct_s))
-        found[PEAK_VELOCITY] =
-            gather->direct_s * velocity / (strongest_s(gather, 0, record_end_s(gather)) + PULSE_S);
+        found[PEAK_VELOCITY] = gather->direct_s * velocity / (strongest_s(gather, 0, record_end_s(gather)) + PULSE_S);
     return CLSEIS_OK;
 }
 
@@ -236,8 +232,8 @@ static clseis_status poll(const clseis_epsi_survey *survey, const clseis_prepara
     return status;
 }
 
-clseis_status clseis_probe_feet(const clseis_epsi_survey *survey, const clseis_preparation *preparation,
-                                bool *is_feet, clseis_error *error)
+clseis_status clseis_probe_feet(const clseis_epsi_survey *survey, const clseis_preparation *preparation, bool *is_feet,
+                                clseis_error *error)
 {
     double typical[MEASURES];
     CLSEIS_TRY(poll(survey, preparation, measure_far, typical, error));
@@ -250,12 +246,11 @@ clseis_status clseis_probe_arrivals(const clseis_epsi_survey *survey, const clse
 {
     double typical[MEASURES];
     CLSEIS_TRY(poll(survey, preparation, measure_near, typical, error));
-    *probe =
-        (clseis_probe){ .is_silent = isnan(typical[SEA_FLOOR]),
-                        .sea_floor_s = typical[SEA_FLOOR],
-                        .direct_mute_s = typical[FADE] > DIRECT_FADE ? mute_above(typical[SEA_FLOOR]) : 0,
-                        .is_point_source = typical[FADE] > POINT_FADE,
-                        .frequency_hz = typical[FREQUENCY],
-                        .late_share = typical[LATE_SHARE] };
+    *probe = (clseis_probe){ .is_silent = isnan(typical[SEA_FLOOR]),
+                             .sea_floor_s = typical[SEA_FLOOR],
+                             .direct_mute_s = typical[FADE] > DIRECT_FADE ? mute_above(typical[SEA_FLOOR]) : 0,
+                             .is_point_source = typical[FADE] > POINT_FADE,
+                             .frequency_hz = typical[FREQUENCY],
+                             .late_share = typical[LATE_SHARE] };
     return CLSEIS_OK;
 }

@@ -93,9 +93,7 @@ void clseis_epsi_qc_add(clseis_epsi_qc *qc, size_t index, const float *input, co
         const size_t count = qc->layout.sample_count;
         for (size_t part = 0; part < PARTS && trace; part++) {
             for (size_t i = 0; i < count; i++)
-                qc->trace[i] = part == INPUT       ? input[i]
-                               : part == PRIMARIES ? primaries[i]
-                                                   : input[i] - primaries[i];
+                qc->trace[i] = part == INPUT ? input[i] : part == PRIMARIES ? primaries[i] : input[i] - primaries[i];
             if (v == GATHER && trace->column % clseis_divide_up(shown->traces.count, SPECTRUM_TRACES) == 0)
                 correlate(qc->trace, count, qc->correlations[part]);
             for (size_t i = 0; i < count; i++) /* or the late multiples would be too faint to judge */
@@ -187,8 +185,7 @@ static void draw_wavelet(const clseis_epsi_outcome *outcome, double dt_s, clseis
     clseis_figure_curves(figure, frame, &(clseis_series){ NULL, peak > 0 ? POINTS : 0, lag_s, height }, 1);
 }
 
-static void draw_convergence(const clseis_epsi_outcome *outcome, clseis_figure *figure,
-                             const clseis_frame *frame)
+static void draw_convergence(const clseis_epsi_outcome *outcome, clseis_figure *figure, const clseis_frame *frame)
 {
     enum { POINTS = 500 };
     double iteration[POINTS], misfit_db[POINTS];
@@ -200,8 +197,7 @@ static void draw_convergence(const clseis_epsi_outcome *outcome, clseis_figure *
     clseis_figure_curves(figure, frame, &(clseis_series){ NULL, count, iteration, misfit_db }, 1);
 }
 
-clseis_status clseis_epsi_qc_write(clseis_epsi_qc *qc, const clseis_epsi_outcome *outcome,
-                                   clseis_error *error)
+clseis_status clseis_epsi_qc_write(clseis_epsi_qc *qc, const clseis_epsi_outcome *outcome, clseis_error *error)
 {
     if (!qc)
         return CLSEIS_OK;
@@ -214,8 +210,7 @@ clseis_status clseis_epsi_qc_write(clseis_epsi_qc *qc, const clseis_epsi_outcome
     draw_wavelet(outcome, qc->layout.dt_s, figure,
                  &(clseis_frame){ 0, top, third, height, "Wavelet", "lag (s)", "amplitude / peak" });
     draw_spectra(qc, figure,
-                 &(clseis_frame){ third, top, third, height, "Spectra of the gather", "frequency (Hz)",
-                                  "power (dB)" });
+                 &(clseis_frame){ third, top, third, height, "Spectra of the gather", "frequency (Hz)", "power (dB)" });
     draw_convergence(
         outcome, figure,
         &(clseis_frame){ 2 * third, top, third, height, "Convergence", "iteration", "misfit / data (dB)" });

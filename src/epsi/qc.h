@@ -26,5 +26,4 @@ typedef struct clseis_epsi_outcome {
 } clseis_epsi_outcome;
 
 /* Draws the sheet and writes the picture. */
-clseis_status clseis_epsi_qc_write(clseis_epsi_qc *qc, const clseis_epsi_outcome *outcome,
-                                   clseis_error *error);
+clseis_status clseis_epsi_qc_write(clseis_epsi_qc *qc, const clseis_epsi_outcome *outcome, clseis_error *error);

@@ -44,8 +44,7 @@ static void offer_trace(void *user, size_t index, const clseis_header *header)
     const double offset = distance > 0 ? copysign(distance, apart[line->axis]) : header->offset;
     clseis_qc_trace trace = { .index = index, .label = offset, .start_s = header->start_s };
     const clseis_header *middle = &line->middle;
-    if (header->shot == middle->shot && header->source_x == middle->source_x &&
-        header->source_y == middle->source_y)
+    if (header->shot == middle->shot && header->source_x == middle->source_x && header->source_y == middle->source_y)
         append(&line->shot, trace);
     if (header->cdp == middle->cdp)
         append(&line->cmp, trace);
@@ -53,10 +52,8 @@ static void offer_trace(void *user, size_t index, const clseis_header *header)
     trace.label = line->axis ? header->source_y : header->source_x;
     const double length = line->high[line->axis] - line->low[line->axis];
     const size_t slot =
-        length > 0 ? (size_t)((trace.label - line->low[line->axis]) / length * (CLSEIS_QC_MAX_TRACES - 1))
-                   : 0;
-    if (fabs(offset) <
-        0.98 * line->nearest_offset[slot]) { /* a tie does not switch to the spread's other side */
+        length > 0 ? (size_t)((trace.label - line->low[line->axis]) / length * (CLSEIS_QC_MAX_TRACES - 1)) : 0;
+    if (fabs(offset) < 0.98 * line->nearest_offset[slot]) { /* a tie does not switch to the spread's other side */
         line->nearest_offset[slot] = fabs(offset);
         line->nearest[slot] = trace;
     }
@@ -82,8 +79,7 @@ static void assign_columns(clseis_qc_traces *traces)
     qsort(traces->items, traces->count, sizeof *traces->items, by_index);
 }
 
-static void conclude(const search *line, clseis_length_unit unit, clseis_qc_traces *gather,
-                     clseis_qc_traces *section)
+static void conclude(const search *line, clseis_length_unit unit, clseis_qc_traces *gather, clseis_qc_traces *section)
 {
     enum { FEWEST_CHANNELS = 8 }; /* a file of CMP gathers has hardly more than a trace from each shot */
     const bool by_shot = line->shot.count >= FEWEST_CHANNELS || line->shot.count >= line->cmp.count;
@@ -104,8 +100,7 @@ static void conclude(const search *line, clseis_length_unit unit, clseis_qc_trac
 }
 
 clseis_status clseis_qc_traces_choose(clseis_source *source, clseis_length_unit unit, clseis_monitor *monitor,
-                                      clseis_qc_traces *gather, clseis_qc_traces *section,
-                                      clseis_error *error)
+                                      clseis_qc_traces *gather, clseis_qc_traces *section, clseis_error *error)
 {
     search *line = calloc(1, sizeof *line);
     if (!line)

@@ -1,5 +1,4 @@
-/* Which traces the QC sheet shows: the gather in the middle of the file, and the nearest trace of each shot.
- */
+/* Which traces the QC sheet shows: the gather in the middle of the file, and the nearest trace of each shot. */
 #pragma once
 
 #include "io/source.h"
@@ -22,8 +21,7 @@ typedef struct clseis_qc_traces {
 
 /* `section` is empty if the gather is all that there is. */
 clseis_status clseis_qc_traces_choose(clseis_source *source, clseis_length_unit unit, clseis_monitor *monitor,
-                                      clseis_qc_traces *gather, clseis_qc_traces *section,
-                                      clseis_error *error);
+                                      clseis_qc_traces *gather, clseis_qc_traces *section, clseis_error *error);
 
 /* Null if that trace of the source is not shown. */
 const clseis_qc_trace *clseis_qc_traces_find(const clseis_qc_traces *traces, size_t index);

@@ -10,8 +10,7 @@
 
 bool clseis_part_is_wanted(const clseis_epsi_options *options, clseis_part part)
 {
-    return part == CLSEIS_PART_MULTIPLES ||
-           (part == CLSEIS_PART_UNMODELLED && options->estimate == CLSEIS_DIRECT) ||
+    return part == CLSEIS_PART_MULTIPLES || (part == CLSEIS_PART_UNMODELLED && options->estimate == CLSEIS_DIRECT) ||
            (part == CLSEIS_PART_RESPONSE && options->response);
 }
 
@@ -41,8 +40,7 @@ clseis_status clseis_results_init(const clseis_demultiple *job, clseis_results *
 
     CLSEIS_TRY(clseis_temporary_open("a file for the results", &results->file, error));
     /* Claimed now, so that a full disk ends the job before its work and not after. */
-    errno = posix_fallocate(results->file.descriptor, 0,
-                            position_of(results, CLSEIS_PART_COUNT, job->survey.traces));
+    errno = posix_fallocate(results->file.descriptor, 0, position_of(results, CLSEIS_PART_COUNT, job->survey.traces));
     return errno ? clseis_fail_system(error, "write", results->file.name) : CLSEIS_OK;
 }
 
@@ -56,21 +54,19 @@ void clseis_results_release(clseis_results *results)
     *results = (clseis_results){ .file.descriptor = -1 };
 }
 
-clseis_status clseis_results_put(const clseis_results *results, clseis_part part,
-                                 const clseis_recording *trace, const float *samples, clseis_error *error)
+clseis_status clseis_results_put(const clseis_results *results, clseis_part part, const clseis_recording *trace,
+                                 const float *samples, clseis_error *error)
 {
     const ssize_t done =
         pwrite(results->file.descriptor, samples, trace_bytes(results), position_of(results, part, trace));
-    return (size_t)done == trace_bytes(results) ? CLSEIS_OK
-                                                : clseis_fail_system(error, "write", results->file.name);
+    return (size_t)done == trace_bytes(results) ? CLSEIS_OK : clseis_fail_system(error, "write", results->file.name);
 }
 
-clseis_status clseis_results_get(const clseis_results *results, clseis_part part,
-                                 const clseis_recording *trace, float *samples, clseis_error *error)
+clseis_status clseis_results_get(const clseis_results *results, clseis_part part, const clseis_recording *trace,
+                                 float *samples, clseis_error *error)
 {
     return clseis_descriptor_read_at(results->file.descriptor, results->file.name,
-                                     (uint64_t)position_of(results, part, trace), samples,
-                                     trace_bytes(results), error);
+                                     (uint64_t)position_of(results, part, trace), samples, trace_bytes(results), error);
 }
 
 /* One walk through a panel's results serves both ways, so that the two cannot disagree on the order. */
@@ -103,8 +99,7 @@ static clseis_status move_panel(transfer way, clseis_results *results, size_t pa
 
     const clseis_stretch *stretch = &results->job->plan.stretches[panel];
     const clseis_recording *first = clseis_stretch_row(stretch, stretch->shape.first_row);
-    const clseis_recording *end =
-        clseis_stretch_row(stretch, stretch->shape.first_row + stretch->shape.row_count);
+    const clseis_recording *end = clseis_stretch_row(stretch, stretch->shape.first_row + stretch->shape.row_count);
     float *samples = malloc(trace_bytes(results));
     clseis_status status = samples ? CLSEIS_OK : clseis_fail_memory(error, "a trace");
     for (clseis_part part = 0; part < CLSEIS_PART_COUNT; part++)

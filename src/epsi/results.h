@@ -29,10 +29,10 @@ clseis_status clseis_results_init(const clseis_demultiple *job, clseis_results *
 void clseis_results_release(clseis_results *results);
 
 /* One trace's part, on its recorded time axis. What was never put is zero. Any thread may put or get. */
-clseis_status clseis_results_put(const clseis_results *results, clseis_part part,
-                                 const clseis_recording *trace, const float *samples, clseis_error *error);
-clseis_status clseis_results_get(const clseis_results *results, clseis_part part,
-                                 const clseis_recording *trace, float *samples, clseis_error *error);
+clseis_status clseis_results_put(const clseis_results *results, clseis_part part, const clseis_recording *trace,
+                                 const float *samples, clseis_error *error);
+clseis_status clseis_results_get(const clseis_results *results, clseis_part part, const clseis_recording *trace,
+                                 float *samples, clseis_error *error);
 
 /* Saves a panel that has just been finished. */
 clseis_status clseis_results_keep(clseis_results *results, size_t panel, clseis_checkpoint *checkpoint,

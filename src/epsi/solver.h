@@ -18,7 +18,7 @@ typedef struct clseis_panel {
     size_t stations;             /* columns; also rows, unless layered */
     size_t first_row, row_count; /* the wanted rows */
     size_t half_band;            /* cells farther than this from the diagonal are dead; 0 if none need be */
-    size_t half_gap; /* cells nearer to it than this are guessed; only clseis_solver_describe asks */
+    size_t half_gap;             /* cells nearer to it than this are guessed; only clseis_solver_describe asks */
     /* Each row is a gather over its own layered earth, with zero offset in the middle of an odd number of
      * stations. Products become convolutions along the row. All row_count rows are wanted. */
     bool layered;
@@ -43,15 +43,13 @@ typedef struct clseis_solver_settings {
     double wavelet_s[2]; /* first and last lag of the classic method's wavelet */
 } clseis_solver_settings;
 
-/* The caller provides the arrays, and leaves null those that it does not want. Every rank gets them filled.
- */
+/* The caller provides the arrays, and leaves null those that it does not want. Every rank gets them filled. */
 typedef struct clseis_solution {
-    float
-        *multiples;  /* [row_count][stations][sample_count]; conservative primaries are the data less these */
-    float *direct;   /* the same shape: X0 S */
-    float *response; /* the same shape: X0 */
-    float *wavelet;  /* [sample_count], with lag zero at sample_count / 2 */
-    double *residuals;           /* [iterations]: the misfit's norm over the data's */
+    float *multiples;  /* [row_count][stations][sample_count]; conservative primaries are the data less these */
+    float *direct;     /* the same shape: X0 S */
+    float *response;   /* the same shape: X0 */
+    float *wavelet;    /* [sample_count], with lag zero at sample_count / 2 */
+    double *residuals; /* [iterations]: the misfit's norm over the data's */
     clseis_solver_settings used; /* with the values that were found */
 } clseis_solution;
 
@@ -70,6 +68,5 @@ size_t clseis_solver_iterations(const clseis_solver_settings *settings);
 clseis_status clseis_solver_describe(clseis_task *task, const clseis_panel *panel,
                                      const clseis_solver_settings *settings, clseis_error *error);
 
-clseis_status clseis_solver_run(clseis_task *task, clseis_panel *panel,
-                                const clseis_solver_settings *settings, const clseis_panel_place *place,
-                                clseis_solution *solution, clseis_error *error);
+clseis_status clseis_solver_run(clseis_task *task, clseis_panel *panel, const clseis_solver_settings *settings,
+                                const clseis_panel_place *place, clseis_solution *solution, clseis_error *error);

@@ -239,12 +239,11 @@ clseis_status clseis_epsi_survey_read(clseis_source *source, const clseis_epsi_o
         return clseis_fail(error, CLSEIS_BAD_INPUT, "%s holds only dead and auxiliary traces", name);
     const bool positioned = has_positions(survey);
     if (!positioned && !options->flat_earth)
-        return clseis_fail(
-            error, CLSEIS_BAD_INPUT,
-            "%s has no source and receiver coordinates that differ; for unstacked traces, give "
-            "them with --geometry, --cdp-spacing or --header-words, or use --flat-earth, which "
-            "needs offsets only",
-            name);
+        return clseis_fail(error, CLSEIS_BAD_INPUT,
+                           "%s has no source and receiver coordinates that differ; for unstacked traces, give "
+                           "them with --geometry, --cdp-spacing or --header-words, or use --flat-earth, which "
+                           "needs offsets only",
+                           name);
     select_offsets(survey, positioned, options->max_offset);
     if (survey->count == 0)
         return clseis_fail(error, CLSEIS_BAD_OPTION, "no trace of %s lies within --max-offset %g", name,

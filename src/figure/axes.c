@@ -22,9 +22,8 @@ void clseis_axes_outline(clseis_figure *figure, clseis_rectangle box, const char
     cairo_stroke(figure->pen);
     clseis_canvas_text(figure, box.left, box.top - 13, title,
                        (clseis_lettering){ .size = CLSEIS_TITLE_TEXT, .bold = true, .max_width = box.width });
-    clseis_canvas_text(
-        figure, box.left + box.width / 2, box.top + box.height + 34, x_label,
-        (clseis_lettering){ .size = CLSEIS_LABEL_TEXT, .anchor = 0.5, .max_width = box.width });
+    clseis_canvas_text(figure, box.left + box.width / 2, box.top + box.height + 34, x_label,
+                       (clseis_lettering){ .size = CLSEIS_LABEL_TEXT, .anchor = 0.5, .max_width = box.width });
 }
 
 typedef struct number {
@@ -82,8 +81,7 @@ static double along(clseis_rectangle box, clseis_side side, double fraction)
     return side == CLSEIS_BOTTOM ? box.left + fraction * box.width : box.top + fraction * box.height;
 }
 
-void clseis_axes_tick(clseis_figure *figure, clseis_rectangle box, clseis_side side, double fraction,
-                      double value)
+void clseis_axes_tick(clseis_figure *figure, clseis_rectangle box, clseis_side side, double fraction, double value)
 {
     const double at = along(box, side, fraction);
     const number digits = in_digits(value);

@@ -17,8 +17,7 @@ void *clseis_canvas_allocate(clseis_figure *figure, size_t count, size_t size)
 
 void clseis_canvas_colour(clseis_figure *figure, uint32_t colour)
 {
-    cairo_set_source_rgb(figure->pen, (colour >> 16) / 255.0, (colour >> 8 & 255) / 255.0,
-                         (colour & 255) / 255.0);
+    cairo_set_source_rgb(figure->pen, (colour >> 16) / 255.0, (colour >> 8 & 255) / 255.0, (colour & 255) / 255.0);
 }
 
 void clseis_canvas_rule(clseis_figure *figure, double x0, double y0, double x1, double y1)
@@ -39,9 +38,8 @@ static double set_text(cairo_t *pen, const char *text, clseis_lettering style, b
     cairo_glyph_t *glyphs = NULL;
     int count = 0;
     cairo_text_extents_t extents = { 0 };
-    if (valid &&
-        cairo_scaled_font_text_to_glyphs(cairo_get_scaled_font(pen), 0, 0, json_string_value(valid), -1,
-                                         &glyphs, &count, NULL, NULL, NULL) == CAIRO_STATUS_SUCCESS) {
+    if (valid && cairo_scaled_font_text_to_glyphs(cairo_get_scaled_font(pen), 0, 0, json_string_value(valid), -1,
+                                                  &glyphs, &count, NULL, NULL, NULL) == CAIRO_STATUS_SUCCESS) {
         cairo_glyph_extents(pen, glyphs, count, &extents);
         cairo_show_glyphs(pen, glyphs, shown ? count : 0);
     }
@@ -128,7 +126,6 @@ clseis_status clseis_figure_write(clseis_figure *figure, FILE *stream, clseis_er
     if (status == CAIRO_STATUS_SUCCESS)
         status = cairo_surface_write_to_png_stream(cairo_get_target(figure->pen), write_bytes, stream);
     if (status != CAIRO_STATUS_SUCCESS)
-        return clseis_fail(error, CLSEIS_FILE_FAILED, "cannot draw the picture: %s",
-                           cairo_status_to_string(status));
+        return clseis_fail(error, CLSEIS_FILE_FAILED, "cannot draw the picture: %s", cairo_status_to_string(status));
     return CLSEIS_OK;
 }

@@ -68,8 +68,7 @@ typedef struct clseis_ticks {
 clseis_ticks clseis_axes_ticks(clseis_rectangle box, clseis_side side, clseis_scale scale);
 
 /* One tick and its number, at a fraction of the side. */
-void clseis_axes_tick(clseis_figure *figure, clseis_rectangle box, clseis_side side, double fraction,
-                      double value);
+void clseis_axes_tick(clseis_figure *figure, clseis_rectangle box, clseis_side side, double fraction, double value);
 
 /* All the ticks of an even scale, and beside the left or the right one its label. */
 void clseis_axes_side(clseis_figure *figure, clseis_rectangle box, clseis_side side, clseis_scale scale,

@@ -45,9 +45,8 @@ static chart fit(clseis_rectangle box, const clseis_series *series, size_t count
                 whole_y = whole_y && one->y[i] == floor(one->y[i]);
             }
     const clseis_scale up = scale_about(low, high, 0.06, whole_y);
-    return (chart){ box,
-                    scale_about(left, right, x_margin, whole_x),
-                    { up.to, up.from, .whole = whole_y, .grid = true } };
+    return (
+        chart){ box, scale_about(left, right, x_margin, whole_x), { up.to, up.from, .whole = whole_y, .grid = true } };
 }
 
 static double pixel_x(const chart *axes, double x)
@@ -68,8 +67,7 @@ static void draw_axes(clseis_figure *figure, const clseis_frame *frame, const ch
 }
 
 /* On the title's line, at the right, where it hides no data. */
-static void draw_legend(clseis_figure *figure, clseis_rectangle box, const clseis_series *series,
-                        size_t count)
+static void draw_legend(clseis_figure *figure, clseis_rectangle box, const clseis_series *series, size_t count)
 {
     const clseis_lettering style = { .size = CLSEIS_TICK_TEXT, .anchor = 1 };
     double x = box.left + box.width;
@@ -89,14 +87,12 @@ static void draw_dots(clseis_figure *figure, const chart *axes, const clseis_ser
 {
     for (size_t i = 0; i < series->count; i++)
         if (is_drawn(series, i)) {
-            cairo_arc(figure->pen, pixel_x(axes, series->x[i]), pixel_y(axes, series->y[i]), radius, 0,
-                      2 * M_PI);
+            cairo_arc(figure->pen, pixel_x(axes, series->x[i]), pixel_y(axes, series->y[i]), radius, 0, 2 * M_PI);
             cairo_fill(figure->pen);
         }
 }
 
-void clseis_figure_curves(clseis_figure *figure, const clseis_frame *frame, const clseis_series *series,
-                          size_t count)
+void clseis_figure_curves(clseis_figure *figure, const clseis_frame *frame, const clseis_series *series, size_t count)
 {
     enum { MAX_MARKED_POINTS = 12 };
     const chart axes = fit(clseis_axes_box(figure, frame, 0), series, count, 0.02);
@@ -124,15 +120,13 @@ static void set_span(clseis_scale *scale, double span)
     scale->to = middle + half;
 }
 
-void clseis_figure_map(clseis_figure *figure, const clseis_frame *frame, const clseis_series *series,
-                       size_t count)
+void clseis_figure_map(clseis_figure *figure, const clseis_frame *frame, const clseis_series *series, size_t count)
 {
     enum { NORTHING_ROOM = 20 };
     clseis_rectangle box = clseis_axes_box(figure, frame, NORTHING_ROOM);
     box.left += NORTHING_ROOM;
     chart axes = fit(box, series, count, 0.06);
-    const double per_pixel =
-        fmax((axes.x.to - axes.x.from) / box.width, (axes.y.from - axes.y.to) / box.height);
+    const double per_pixel = fmax((axes.x.to - axes.x.from) / box.width, (axes.y.from - axes.y.to) / box.height);
     set_span(&axes.x, per_pixel * box.width);
     set_span(&axes.y, per_pixel * box.height);
     draw_axes(figure, frame, &axes);
@@ -143,8 +137,7 @@ void clseis_figure_map(clseis_figure *figure, const clseis_frame *frame, const c
     }
 }
 
-void clseis_figure_bars(clseis_figure *figure, const clseis_frame *frame, const clseis_bar *bars,
-                        size_t count)
+void clseis_figure_bars(clseis_figure *figure, const clseis_frame *frame, const clseis_bar *bars, size_t count)
 {
     enum { ROOM_IN_FRAME = 52, GAP = 8 };
     clseis_rectangle box = clseis_axes_box(figure, frame, 0);

@@ -47,8 +47,8 @@ typedef struct clseis_shading {
 } clseis_shading;
 
 /* Draws rasters side by side on one scale. */
-void clseis_figure_rasters(clseis_figure *figure, const clseis_frame *frame, const clseis_raster *rasters,
-                           size_t count, const clseis_shading *shading);
+void clseis_figure_rasters(clseis_figure *figure, const clseis_frame *frame, const clseis_raster *rasters, size_t count,
+                           const clseis_shading *shading);
 
 /* ---- Curves, maps and bars ---- */
 
@@ -59,12 +59,10 @@ typedef struct clseis_series {
 } clseis_series;
 
 /* Lines through the points of each series. */
-void clseis_figure_curves(clseis_figure *figure, const clseis_frame *frame, const clseis_series *series,
-                          size_t count);
+void clseis_figure_curves(clseis_figure *figure, const clseis_frame *frame, const clseis_series *series, size_t count);
 
 /* Dots, with both axes on one scale. Later series lie on top. */
-void clseis_figure_map(clseis_figure *figure, const clseis_frame *frame, const clseis_series *series,
-                       size_t count);
+void clseis_figure_map(clseis_figure *figure, const clseis_frame *frame, const clseis_series *series, size_t count);
 
 typedef struct clseis_bar {
     const char *name;
@@ -72,5 +70,4 @@ typedef struct clseis_bar {
 } clseis_bar;
 
 /* Horizontal bars from the top down, each with its name and value. The frame's x label gives the unit. */
-void clseis_figure_bars(clseis_figure *figure, const clseis_frame *frame, const clseis_bar *bars,
-                        size_t count);
+void clseis_figure_bars(clseis_figure *figure, const clseis_frame *frame, const clseis_bar *bars, size_t count);

@@ -121,8 +121,8 @@ static size_t step_at(const size_t counts[STEPS], size_t end, double percentile)
     return step;
 }
 
-clseis_shading clseis_shading_clipped(clseis_ink ink, const clseis_raster *rasters, size_t count,
-                                      double percentile, const char *bar_label)
+clseis_shading clseis_shading_clipped(clseis_ink ink, const clseis_raster *rasters, size_t count, double percentile,
+                                      const char *bar_label)
 {
     float least = 0, peak = 0;
     for (size_t r = 0; r < count; r++)
@@ -139,8 +139,8 @@ clseis_shading clseis_shading_clipped(clseis_ink ink, const clseis_raster *raste
      * count, and those are found by a percentile, because the peak may be a spike. */
     const size_t end = clseis_min(STEPS, step_at(counts, STEPS, 99.9) + (size_t)10 * STEPS_PER_OCTAVE);
     const double faint = (double)step_at(counts, end, 50) - 4.5 * STEPS_PER_OCTAVE;
-    const double step = isnan(percentile) ? fmax((double)step_at(counts, end, 99), faint)
-                                          : (double)step_at(counts, end, percentile);
+    const double step =
+        isnan(percentile) ? fmax((double)step_at(counts, end, 99), faint) : (double)step_at(counts, end, percentile);
     const double clip = peak > 0 ? peak * exp2(-step / STEPS_PER_OCTAVE) : 1;
     return (clseis_shading){ ink, -clip, clip, bar_label };
 }

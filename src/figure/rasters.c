@@ -10,8 +10,7 @@ enum { PANEL_GAP = 16, AXIS_GAP = 56, BAR_WIDTH = 12, BAR_ROOM = 84, STOPS = 9, 
 static uint32_t shade(const clseis_shading *shading, double value)
 {
     static const uint32_t ramps[][STOPS] = {
-        [CLSEIS_GREY] = { 0xffffff, 0xe8e8e8, 0xd0d0d0, 0xb8b8b8, 0xa0a0a0, 0x787878, 0x505050, 0x282828,
-                          0x000000 },
+        [CLSEIS_GREY] = { 0xffffff, 0xe8e8e8, 0xd0d0d0, 0xb8b8b8, 0xa0a0a0, 0x787878, 0x505050, 0x282828, 0x000000 },
         [CLSEIS_RED_BLUE] = { 0x0b2c5e, 0x1f5fa8, 0x5a9bd0, 0xb0d0e8, 0xfcfbf9, 0xf5c3a8, 0xe07a5a, 0xb42c2c,
                               0x640a1c },
         [CLSEIS_SPECTRUM] = { 0x2a1a5e, 0x313d86, 0x2c6095, 0x258195, 0x27a08a, 0x4cbb75, 0x8ed056, 0xcddf42,
@@ -20,13 +19,11 @@ static uint32_t shade(const clseis_shading *shading, double value)
     if (isnan(value))
         return 0xffffff;
     const double fraction = (value - shading->low) / (shading->high - shading->low);
-    const double position = fmin(fmax(fraction, 0), 1 - 1e-9) * (STOPS - 1),
-                 share = position - floor(position);
+    const double position = fmin(fmax(fraction, 0), 1 - 1e-9) * (STOPS - 1), share = position - floor(position);
     const uint32_t *stop = ramps[shading->ink] + (size_t)position;
     uint32_t colour = 0;
     for (int shift = 0; shift < 24; shift += 8)
-        colour |= (uint32_t)lround((1 - share) * (stop[0] >> shift & 255) + share * (stop[1] >> shift & 255))
-                  << shift;
+        colour |= (uint32_t)lround((1 - share) * (stop[0] >> shift & 255) + share * (stop[1] >> shift & 255)) << shift;
     return colour;
 }
 
@@ -40,9 +37,8 @@ static void draw_density(clseis_figure *figure, clseis_rectangle box, const clse
         for (size_t x = 0; x < width; x++)
             for (size_t y = 0; y < height; y++)
                 pixels[y * width + x] = shade(shading, values[x * height + y]);
-        cairo_surface_t *image =
-            cairo_image_surface_create_for_data((unsigned char *)pixels, CAIRO_FORMAT_RGB24, (int)width,
-                                                (int)height, (int)(width * sizeof *pixels));
+        cairo_surface_t *image = cairo_image_surface_create_for_data(
+            (unsigned char *)pixels, CAIRO_FORMAT_RGB24, (int)width, (int)height, (int)(width * sizeof *pixels));
         cairo_set_source_surface(figure->pen, image, box.left, box.top);
         cairo_paint(figure->pen);
         cairo_surface_finish(image);
@@ -53,8 +49,8 @@ static void draw_density(clseis_figure *figure, clseis_rectangle box, const clse
 }
 
 /* The curve swings `gain` pixels per unit about x, between `least` and `most` pixels. */
-static void trace_wiggle(cairo_t *pen, clseis_rectangle box, const float *values, size_t count, double x,
-                         double gain, double least, double most)
+static void trace_wiggle(cairo_t *pen, clseis_rectangle box, const float *values, size_t count, double x, double gain,
+                         double least, double most)
 {
     cairo_move_to(pen, x, box.top);
     for (size_t i = 0; i < count; i++)
@@ -64,8 +60,7 @@ static void trace_wiggle(cairo_t *pen, clseis_rectangle box, const float *values
 }
 
 /* Where there is no room for every column, evenly spaced ones are drawn. */
-static void draw_wiggles(clseis_figure *figure, clseis_rectangle box, const clseis_raster *raster,
-                         double clip)
+static void draw_wiggles(clseis_figure *figure, clseis_rectangle box, const clseis_raster *raster, double clip)
 {
     const size_t rows = 2 * (size_t)box.height;
     const double column_width = box.width / (double)raster->columns;
@@ -94,8 +89,7 @@ static double column_value(const clseis_raster *raster, size_t column)
     return raster->column_values ? raster->column_values[column] : (double)column + 1;
 }
 
-/* Where values that only rise (sense 1) or only fall (-1) pass `value`; the middle of a run that equals it.
- */
+/* Where values that only rise (sense 1) or only fall (-1) pass `value`; the middle of a run that equals it. */
 static double column_of(const clseis_raster *raster, double sense, double value)
 {
     size_t first = 0, end = 0;
@@ -113,8 +107,7 @@ static double column_of(const clseis_raster *raster, double sense, double value)
 static void draw_column_axis(clseis_figure *figure, clseis_rectangle box, const clseis_raster *raster)
 {
     const double columns = (double)raster->columns;
-    clseis_scale scale = { column_value(raster, 0), column_value(raster, raster->columns - 1),
-                           .whole = true };
+    clseis_scale scale = { column_value(raster, 0), column_value(raster, raster->columns - 1), .whole = true };
     const double sense = scale.to > scale.from ? 1 : -1;
     bool ordered = true;
     for (size_t i = 1; i < raster->columns; i++)
@@ -134,23 +127,20 @@ static void draw_column_axis(clseis_figure *figure, clseis_rectangle box, const 
     }
     const size_t stride = (size_t)fmin(ceil(90 * columns / box.width), columns);
     for (size_t i = stride / 2; i < raster->columns; i += stride)
-        clseis_axes_tick(figure, box, CLSEIS_BOTTOM, ((double)i + 0.5) / columns,
-                         round(column_value(raster, i)));
+        clseis_axes_tick(figure, box, CLSEIS_BOTTOM, ((double)i + 0.5) / columns, round(column_value(raster, i)));
 }
 
 static clseis_scale row_scale(const clseis_raster *raster)
 {
     const double top = raster->first_row - raster->row_step / 2;
-    return (clseis_scale){ top, top + (double)raster->rows * raster->row_step,
-                           .whole = fabs(raster->row_step) >= 1 };
+    return (clseis_scale){ top, top + (double)raster->rows * raster->row_step, .whole = fabs(raster->row_step) >= 1 };
 }
 
 static void draw_colour_bar(clseis_figure *figure, clseis_rectangle box, const clseis_shading *shading)
 {
     for (int y = 0; y < (int)box.height; y++) {
         const double fraction = (y + 0.5) / box.height;
-        clseis_canvas_colour(figure,
-                             shade(shading, shading->high + fraction * (shading->low - shading->high)));
+        clseis_canvas_colour(figure, shade(shading, shading->high + fraction * (shading->low - shading->high)));
         clseis_canvas_rule(figure, box.left, box.top + y, box.left + box.width - 1, box.top + y);
     }
     clseis_axes_outline(figure, box, NULL, NULL);
@@ -172,11 +162,10 @@ static bool share_rows(const clseis_raster *rasters, size_t count)
     return true;
 }
 
-void clseis_figure_rasters(clseis_figure *figure, const clseis_frame *frame, const clseis_raster *rasters,
-                           size_t count, const clseis_shading *shading)
+void clseis_figure_rasters(clseis_figure *figure, const clseis_frame *frame, const clseis_raster *rasters, size_t count,
+                           const clseis_shading *shading)
 {
-    const bool has_bar = shading->bar_label && shading->ink != CLSEIS_WIGGLE,
-               shared = share_rows(rasters, count);
+    const bool has_bar = shading->bar_label && shading->ink != CLSEIS_WIGGLE, shared = share_rows(rasters, count);
     const clseis_rectangle all = clseis_axes_box(figure, frame, has_bar ? BAR_ROOM : 0);
     const double gap = shared ? PANEL_GAP : AXIS_GAP;
     clseis_rectangle box = all;
@@ -190,11 +179,9 @@ void clseis_figure_rasters(clseis_figure *figure, const clseis_frame *frame, con
                             rasters[i].x_label ? rasters[i].x_label : frame->x_label);
         draw_column_axis(figure, box, &rasters[i]);
         if (i == 0 || !shared)
-            clseis_axes_side(figure, box, CLSEIS_LEFT, row_scale(&rasters[i]),
-                             i == 0 ? frame->y_label : NULL);
+            clseis_axes_side(figure, box, CLSEIS_LEFT, row_scale(&rasters[i]), i == 0 ? frame->y_label : NULL);
     }
     if (has_bar)
-        draw_colour_bar(
-            figure, (clseis_rectangle){ all.left + all.width + PANEL_GAP, all.top, BAR_WIDTH, all.height },
-            shading);
+        draw_colour_bar(figure, (clseis_rectangle){ all.left + all.width + PANEL_GAP, all.top, BAR_WIDTH, all.height },
+                        shading);
 }

@@ -44,13 +44,10 @@ static float *resample_and_transpose(clseis_figure *figure, const float *values,
     return result;
 }
 
-float *clseis_resample(clseis_figure *figure, const clseis_raster *raster, size_t columns, size_t rows,
-                       double lobes)
+float *clseis_resample(clseis_figure *figure, const clseis_raster *raster, size_t columns, size_t rows, double lobes)
 {
-    float *by_row =
-        resample_and_transpose(figure, raster->values, raster->columns, raster->rows, rows, lobes);
-    float *result =
-        by_row ? resample_and_transpose(figure, by_row, rows, raster->columns, columns, lobes) : NULL;
+    float *by_row = resample_and_transpose(figure, raster->values, raster->columns, raster->rows, rows, lobes);
+    float *result = by_row ? resample_and_transpose(figure, by_row, rows, raster->columns, columns, lobes) : NULL;
     free(by_row);
     return result;
 }

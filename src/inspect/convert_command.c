@@ -16,8 +16,8 @@ static const clseis_option options[] = {
     { 0 },
 };
 
-static clseis_status write_traces(void *sink, size_t count, const clseis_header *headers,
-                                  const float *samples, clseis_error *error)
+static clseis_status write_traces(void *sink, size_t count, const clseis_header *headers, const float *samples,
+                                  clseis_error *error)
 {
     return clseis_sink_write(sink, count, headers, samples, error);
 }
@@ -38,11 +38,10 @@ const clseis_command clseis_convert_command = {
     .name = "convert",
     .summary = "Convert between SEG-Y and SU",
     .usage = "IN... -o OUT",
-    .description =
-        "Copies the traces of all inputs, with their headers, to one file of IEEE floats: big-endian "
-        "SEG-Y rev 1, or SU in this machine's byte order. The kind of each input is told from its content.\n"
-        "Corrections such as --dt, --header-words and --geometry are written into the standard header "
-        "words, so the copy needs them no more.",
+    .description = "Copies the traces of all inputs, with their headers, to one file of IEEE floats: big-endian "
+                   "SEG-Y rev 1, or SU in this machine's byte order. The kind of each input is told from its content.\n"
+                   "Corrections such as --dt, --header-words and --geometry are written into the standard header "
+                   "words, so the copy needs them no more.",
     .examples = "clseis convert shots.sgy -o shots.su\n"
                 "clseis convert shot_*.sgy --geometry positions.csv -o line.sgy",
     .shares = CLSEIS_READS_TRACES,

@@ -9,10 +9,7 @@ typedef struct devices_options {
 } devices_options;
 
 static const clseis_option options[] = {
-    { .name = "json",
-      .type = CLSEIS_SWITCH,
-      .offset = offsetof(devices_options, json),
-      .help = "List as JSON" },
+    { .name = "json", .type = CLSEIS_SWITCH, .offset = offsetof(devices_options, json), .help = "List as JSON" },
     { 0 },
 };
 
@@ -25,10 +22,10 @@ static void list_device(clseis_monitor *monitor, const clseis_device_facts *fact
                 "%zu  %s%s\n"
                 "   %s, %zu compute units, %s of memory (%s in one buffer), %s kernels\n"
                 "   %s, driver %s",
-                facts->number, facts->name, facts->is_default ? "  (used by default)" : "",
-                kinds[facts->kind], facts->compute_units, clseis_size_in_words(facts->memory_bytes).text,
-                clseis_size_in_words(facts->max_buffer_bytes).text,
-                facts->form == CLSEIS_FORM_CPU ? "cpu" : "gpu", facts->platform, facts->driver);
+                facts->number, facts->name, facts->is_default ? "  (used by default)" : "", kinds[facts->kind],
+                facts->compute_units, clseis_size_in_words(facts->memory_bytes).text,
+                clseis_size_in_words(facts->max_buffer_bytes).text, facts->form == CLSEIS_FORM_CPU ? "cpu" : "gpu",
+                facts->platform, facts->driver);
 }
 
 static clseis_status run(clseis_task *task, const void *values, clseis_error *error)

@@ -79,8 +79,7 @@ static void list_survey(const clseis_summary *summary, clseis_monitor *monitor)
                  last_start_s = summary->bounds[CLSEIS_START_TIME].max;
     if (layout->dt_s > 0)
         clseis_list(monitor, "Samples             %zu at %.9g ms, from %g to %g s", layout->sample_count,
-                    1000 * layout->dt_s, start_s,
-                    last_start_s + (double)(layout->sample_count - 1) * layout->dt_s);
+                    1000 * layout->dt_s, start_s, last_start_s + (double)(layout->sample_count - 1) * layout->dt_s);
     else
         clseis_list(monitor, "Samples             %zu at an unknown interval", layout->sample_count);
     const clseis_tally *shots = clseis_summary_shots(summary), *bins = clseis_summary_bins(summary);
@@ -115,11 +114,11 @@ static json_t *describe_files(const clseis_source *source)
     json_t *files = json_array();
     const clseis_trace_file *file;
     for (size_t i = 0; (file = clseis_source_file(source, i)); i++)
-        json_array_append_new(
-            files, json_pack("{s:o, s:s, s:s, s:s, s:o}", "path", clseis_json_text(file->input.name), "type",
-                             type_names[file->framing.type], "byte_order", order_names[file->framing.order],
-                             "sample_format", clseis_number_names[file->framing.sample_type], "traces",
-                             json_count(file->trace_count)));
+        json_array_append_new(files,
+                              json_pack("{s:o, s:s, s:s, s:s, s:o}", "path", clseis_json_text(file->input.name), "type",
+                                        type_names[file->framing.type], "byte_order", order_names[file->framing.order],
+                                        "sample_format", clseis_number_names[file->framing.sample_type], "traces",
+                                        json_count(file->trace_count)));
     return files;
 }
 
@@ -136,8 +135,7 @@ static json_t *describe_interval(double dt_s)
     const double interval_us = 1e6 * dt_s;
     if (interval_us == 0)
         return json_null();
-    return fabs(interval_us - round(interval_us)) < 1e-6 ? json_integer(llround(interval_us))
-                                                         : json_real(interval_us);
+    return fabs(interval_us - round(interval_us)) < 1e-6 ? json_integer(llround(interval_us)) : json_real(interval_us);
 }
 
 static void describe(const clseis_summary *summary, json_t *answer)
@@ -191,11 +189,10 @@ const clseis_command clseis_info_command = {
     .name = "info",
     .summary = "Show what SEG-Y or SU files hold",
     .usage = "IN... [--json]",
-    .description =
-        "Reads all traces, and shows the text header, format, time axis, shots, fold, the range of each "
-        "header word in use and of the amplitudes. Then it warns of what looks wrong.\n"
-        "The figures are those of the live traces, after scalars and any corrections below: "
-        "they are what a job would see.",
+    .description = "Reads all traces, and shows the text header, format, time axis, shots, fold, the range of each "
+                   "header word in use and of the amplitudes. Then it warns of what looks wrong.\n"
+                   "The figures are those of the live traces, after scalars and any corrections below: "
+                   "they are what a job would see.",
     .examples = "clseis info shots.sgy\n"
                 "clseis info shots.sgy --header-words sx=181:i4,sy=185:i4 --json",
     .shares = CLSEIS_READS_TRACES,

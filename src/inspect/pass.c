@@ -22,8 +22,8 @@ clseis_status clseis_pass_run(clseis_source *source, clseis_pass_step *step, voi
         if (status == CLSEIS_OK)
             status = step(user, count, headers, samples, error);
         if (status == CLSEIS_OK)
-            status = clseis_progress(
-                monitor, stage, (double)(done + count) / (double)clseis_source_trace_count(source), error);
+            status = clseis_progress(monitor, stage, (double)(done + count) / (double)clseis_source_trace_count(source),
+                                     error);
     }
     free(headers);
     free(samples);

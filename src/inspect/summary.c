@@ -43,8 +43,7 @@ static void add_samples(clseis_summary *summary, const float *samples, size_t co
 
 static clseis_status add_header(clseis_summary *summary, const clseis_header *header, clseis_error *error)
 {
-    const double distance =
-        hypot(header->receiver_x - header->source_x, header->receiver_y - header->source_y);
+    const double distance = hypot(header->receiver_x - header->source_x, header->receiver_y - header->source_y);
     const double values[] = {
         [CLSEIS_SOURCE_X] = header->source_x,
         [CLSEIS_SOURCE_Y] = header->source_y,
@@ -122,8 +121,7 @@ double clseis_summary_peak(const clseis_summary *summary)
 
 double clseis_summary_rms(const clseis_summary *summary)
 {
-    const double count =
-        (double)summary->live_count * (double)clseis_source_layout(summary->source)->sample_count;
+    const double count = (double)summary->live_count * (double)clseis_source_layout(summary->source)->sample_count;
     return count > 0 ? sqrt(summary->energy / count) : 0;
 }
 
@@ -160,12 +158,11 @@ static void warn_of_geometry(const clseis_summary *summary, clseis_monitor *moni
         clseis_warn(monitor, "the traces have no coordinates; give --cdp-spacing or --geometry, or say with "
                              "--header-words where they are");
     if (summary->wrong_offset.count > 0)
-        clseis_warn(
-            monitor,
-            "in %zu of the traces the offset word is far from the distance between source and receiver "
-            "(first %s); if the coordinate scalar is wrong, give --coordinate-scale",
-            summary->wrong_offset.count,
-            clseis_source_trace_name(summary->source, summary->wrong_offset.first).text);
+        clseis_warn(monitor,
+                    "in %zu of the traces the offset word is far from the distance between source and receiver "
+                    "(first %s); if the coordinate scalar is wrong, give --coordinate-scale",
+                    summary->wrong_offset.count,
+                    clseis_source_trace_name(summary->source, summary->wrong_offset.first).text);
 }
 
 void clseis_summary_warn(const clseis_summary *summary, clseis_monitor *monitor)
@@ -175,9 +172,8 @@ void clseis_summary_warn(const clseis_summary *summary, clseis_monitor *monitor)
         clseis_warn(monitor, "%s", doubt.message);
     if (summary->live_count == 0) {
         if (summary->trace_count > 0)
-            clseis_warn(
-                monitor,
-                "all traces are dead or auxiliary; if their codes are wrong, give --header-words trid=none");
+            clseis_warn(monitor,
+                        "all traces are dead or auxiliary; if their codes are wrong, give --header-words trid=none");
         return;
     }
     warn_of_geometry(summary, monitor);
@@ -186,8 +182,7 @@ void clseis_summary_warn(const clseis_summary *summary, clseis_monitor *monitor)
                     clseis_source_trace_name(summary->source, summary->silent.first).text);
 
     const size_t audible = summary->live_count - summary->silent.count;
-    const double ratio =
-        audible > 0 ? clseis_summary_peak(summary) / exp(summary->log_peak_sum / (double)audible) : 1;
+    const double ratio = audible > 0 ? clseis_summary_peak(summary) / exp(summary->log_peak_sum / (double)audible) : 1;
     if (ratio > spike_ratio)
         clseis_warn(monitor, "%s peaks at %.2g times the usual trace's peak; it may hold a spike",
                     clseis_source_trace_name(summary->source, summary->loudest).text, ratio);

@@ -7,10 +7,9 @@
 #include <string.h>
 
 /* Both structs call a word by the same name. */
-#define COLUMN(name)                                                         \
-    {                                                                        \
-#name, offsetof(clseis_traces, name), offsetof(clseis_header, name), \
-            sizeof((clseis_header){ 0 }.name)                                \
+#define COLUMN(name)                                                                                           \
+    {                                                                                                          \
+#name, offsetof(clseis_traces, name), offsetof(clseis_header, name), sizeof((clseis_header){ 0 }.name) \
     }
 
 static const struct column {
@@ -45,17 +44,14 @@ clseis_status clseis_arrays_accept(const clseis_traces *given, clseis_traces *tr
     *traces = (clseis_traces){ 0 };
     memcpy(traces, given, clseis_min(given->size, sizeof *traces));
     if (!traces->samples || traces->count == 0)
-        return clseis_fail(error, CLSEIS_BAD_INPUT,
-                           "there are no traces in memory; set size, count and samples");
+        return clseis_fail(error, CLSEIS_BAD_INPUT, "there are no traces in memory; set size, count and samples");
     if (traces->sample_count == 0 || traces->sample_count > CLSEIS_MAX_SAMPLES)
-        return clseis_fail(error, CLSEIS_BAD_INPUT,
-                           "the traces in memory have %zu samples; the limits are 1 and %d",
+        return clseis_fail(error, CLSEIS_BAD_INPUT, "the traces in memory have %zu samples; the limits are 1 and %d",
                            traces->sample_count, CLSEIS_MAX_SAMPLES);
     if (!(traces->dt_s >= 0 && traces->dt_s < 1) || !isfinite(traces->start_s))
-        return clseis_fail(
-            error, CLSEIS_BAD_INPUT,
-            "the traces in memory have an interval of %g and start at %g; give both in seconds", traces->dt_s,
-            traces->start_s);
+        return clseis_fail(error, CLSEIS_BAD_INPUT,
+                           "the traces in memory have an interval of %g and start at %g; give both in seconds",
+                           traces->dt_s, traces->start_s);
     return CLSEIS_OK;
 }
 
@@ -92,8 +88,8 @@ static bool grow(clseis_traces *traces, size_t capacity)
     return true;
 }
 
-clseis_status clseis_arrays_append(clseis_traces *traces, size_t *capacity, size_t count,
-                                   const clseis_header *headers, const float *samples, clseis_error *error)
+clseis_status clseis_arrays_append(clseis_traces *traces, size_t *capacity, size_t count, const clseis_header *headers,
+                                   const float *samples, clseis_error *error)
 {
     if (traces->count + count > *capacity) {
         const size_t wanted = clseis_max(traces->count + count, 2 * *capacity);
@@ -105,13 +101,12 @@ clseis_status clseis_arrays_append(clseis_traces *traces, size_t *capacity, size
         if (headers[i].live && isnan(traces->start_s))
             traces->start_s = headers[i].start_s;
         if (headers[i].live && headers[i].start_s != traces->start_s)
-            return clseis_fail(
-                error, CLSEIS_BAD_INPUT,
-                "trace %zu starts at %g s and earlier ones at %g s, but traces in memory share one "
-                "time axis; write a file instead",
-                traces->count + 1, headers[i].start_s, traces->start_s);
-        memcpy((float *)traces->samples + traces->count * traces->sample_count,
-               samples + i * traces->sample_count, traces->sample_count * sizeof *samples);
+            return clseis_fail(error, CLSEIS_BAD_INPUT,
+                               "trace %zu starts at %g s and earlier ones at %g s, but traces in memory share one "
+                               "time axis; write a file instead",
+                               traces->count + 1, headers[i].start_s, traces->start_s);
+        memcpy((float *)traces->samples + traces->count * traces->sample_count, samples + i * traces->sample_count,
+               traces->sample_count * sizeof *samples);
         for (const struct column *column = columns; column < columns + CLSEIS_COUNT_OF(columns); column++)
             memcpy(array_of(traces, column) + traces->count * column->bytes,
                    (const char *)&headers[i] + column->field_offset, column->bytes);

@@ -12,6 +12,6 @@ clseis_status clseis_arrays_header(const clseis_traces *traces, size_t index, cl
                                    clseis_error *error);
 
 /* Grows arrays that the library owns. *capacity counts traces, and starts at 0. */
-clseis_status clseis_arrays_append(clseis_traces *traces, size_t *capacity, size_t count,
-                                   const clseis_header *headers, const float *samples, clseis_error *error);
+clseis_status clseis_arrays_append(clseis_traces *traces, size_t *capacity, size_t count, const clseis_header *headers,
+                                   const float *samples, clseis_error *error);
 void clseis_arrays_free(clseis_traces *traces);

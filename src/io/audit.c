@@ -33,8 +33,7 @@ static void tally_trace(const clseis_framing *framing, const unsigned char *samp
 void clseis_audit_samples(const clseis_trace_file *file, clseis_monitor *monitor)
 {
     const clseis_framing *framing = &file->framing;
-    if (framing->type != CLSEIS_SEGY || framing->sample_type > CLSEIS_IEEE ||
-        file->dialect.reading->sample_format >= 0)
+    if (framing->type != CLSEIS_SEGY || framing->sample_type > CLSEIS_IEEE || file->dialect.reading->sample_format >= 0)
         return;
     sample_tally tally = { 0 };
     for (size_t i = 0; i < clseis_min(clseis_trace_file_head_count(file), TRACES_AUDITED); i++) {
@@ -45,16 +44,14 @@ void clseis_audit_samples(const clseis_trace_file *file, clseis_monitor *monitor
     if (tally.count < FEWEST_SAMPLES)
         return;
 
-    const bool smoother_as_ibm = tally.bend[CLSEIS_IBM] / tally.size[CLSEIS_IBM] <
-                                 0.85 * tally.bend[CLSEIS_IEEE] / tally.size[CLSEIS_IEEE];
+    const bool smoother_as_ibm =
+        tally.bend[CLSEIS_IBM] / tally.size[CLSEIS_IBM] < 0.85 * tally.bend[CLSEIS_IEEE] / tally.size[CLSEIS_IEEE];
     const bool is_ibm = framing->sample_type == CLSEIS_IBM;
-    if (is_ibm ? 50 * tally.unnormalised > tally.count && !smoother_as_ibm
-               : tally.unnormalised == 0 && smoother_as_ibm)
-        clseis_warn(
-            monitor,
-            "%s: the samples are marked as %ss but look like %ss; if they are, give --sample-format %s",
-            file->input.name, clseis_numbers[framing->sample_type].meaning,
-            clseis_numbers[!framing->sample_type].meaning, clseis_number_names[!framing->sample_type]);
+    if (is_ibm ? 50 * tally.unnormalised > tally.count && !smoother_as_ibm : tally.unnormalised == 0 && smoother_as_ibm)
+        clseis_warn(monitor,
+                    "%s: the samples are marked as %ss but look like %ss; if they are, give --sample-format %s",
+                    file->input.name, clseis_numbers[framing->sample_type].meaning,
+                    clseis_numbers[!framing->sample_type].meaning, clseis_number_names[!framing->sample_type]);
 }
 
 typedef struct extent {
@@ -68,8 +65,7 @@ static void extend(extent *box, double x, double y)
         return;
     if (box->count++ == 0)
         *box = (extent){ 1, x, x, y, y };
-    *box = (extent){ box->count, fmin(box->min_x, x), fmax(box->max_x, x), fmin(box->min_y, y),
-                     fmax(box->max_y, y) };
+    *box = (extent){ box->count, fmin(box->min_x, x), fmax(box->max_x, x), fmin(box->min_y, y), fmax(box->max_y, y) };
 }
 
 /* Stations that differ, but by less than half a unit, around a possible longitude and latitude. */
@@ -80,8 +76,7 @@ static bool looks_like_degrees(const extent *box)
            fabs(box->min_y) <= 180;
 }
 
-clseis_status clseis_audit_coordinates(const clseis_trace_file *file, clseis_monitor *monitor,
-                                       clseis_error *error)
+clseis_status clseis_audit_coordinates(const clseis_trace_file *file, clseis_monitor *monitor, clseis_error *error)
 {
     const clseis_reading *reading = file->dialect.reading;
     extent box = { 0 };
@@ -104,18 +99,16 @@ clseis_status clseis_audit_coordinates(const clseis_trace_file *file, clseis_mon
         return CLSEIS_OK;
 
     if (odd_scalar != 0 && isnan(reading->coordinate_scale))
-        clseis_warn(monitor,
-                    "%s: the coordinate scalar %g is no power of ten; if it is junk, give --coordinate-scale",
+        clseis_warn(monitor, "%s: the coordinate scalar %g is no power of ten; if it is junk, give --coordinate-scale",
                     file->input.name, odd_scalar);
     const bool declared = unit_code == 2 || unit_code == 3 || unit_code == 4;
     if (reading->unit >= 0 || !(declared || looks_like_degrees(&box)))
         return CLSEIS_OK;
-    return clseis_fail(
-        error, CLSEIS_BAD_INPUT,
-        "%s: coordinates such as (%.9g, %.9g) %s; project them to metres or feet (UTM, say), or give "
-        "--geometry or --cdp-spacing; if they are lengths after all, give --units",
-        file->input.name, box.min_x, box.min_y,
-        !declared        ? "look like degrees of longitude and latitude"
-        : unit_code == 2 ? "are marked as seconds of arc (counit 2), which like degrees are no lengths"
-                         : "are marked as degrees (counit 3 or 4)");
+    return clseis_fail(error, CLSEIS_BAD_INPUT,
+                       "%s: coordinates such as (%.9g, %.9g) %s; project them to metres or feet (UTM, say), or give "
+                       "--geometry or --cdp-spacing; if they are lengths after all, give --units",
+                       file->input.name, box.min_x, box.min_y,
+                       !declared        ? "look like degrees of longitude and latitude"
+                       : unit_code == 2 ? "are marked as seconds of arc (counit 2), which like degrees are no lengths"
+                                        : "are marked as degrees (counit 3 or 4)");
 }

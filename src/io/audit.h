@@ -7,5 +7,4 @@
 void clseis_audit_samples(const clseis_trace_file *file, clseis_monitor *monitor);
 
 /* Warns of odd coordinate scalars, and refuses coordinates in degrees. */
-clseis_status clseis_audit_coordinates(const clseis_trace_file *file, clseis_monitor *monitor,
-                                       clseis_error *error);
+clseis_status clseis_audit_coordinates(const clseis_trace_file *file, clseis_monitor *monitor, clseis_error *error);

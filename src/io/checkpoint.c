@@ -50,13 +50,12 @@ struct clseis_checkpoint {
 
 static clseis_status refuse(const clseis_checkpoint *checkpoint, const char *cause, clseis_error *error)
 {
-    return clseis_fail(error, CLSEIS_BAD_INPUT,
-                       "checkpoint %s %s; delete it to start afresh, or name another", checkpoint->path,
-                       cause);
+    return clseis_fail(error, CLSEIS_BAD_INPUT, "checkpoint %s %s; delete it to start afresh, or name another",
+                       checkpoint->path, cause);
 }
 
-static clseis_status read_earlier(const clseis_checkpoint *checkpoint, size_t offset, void *data,
-                                  size_t bytes, clseis_error *error)
+static clseis_status read_earlier(const clseis_checkpoint *checkpoint, size_t offset, void *data, size_t bytes,
+                                  clseis_error *error)
 {
     return clseis_descriptor_read_at(checkpoint->earlier, checkpoint->path, offset, data, bytes, error);
 }
@@ -72,14 +71,13 @@ static clseis_status hash_earlier(clseis_checkpoint *checkpoint, size_t first, s
     return CLSEIS_OK;
 }
 
-static clseis_status refuse_difference(const clseis_checkpoint *checkpoint, const char *key,
-                                       const json_t *then, const json_t *now, clseis_error *error)
+static clseis_status refuse_difference(const clseis_checkpoint *checkpoint, const char *key, const json_t *then,
+                                       const json_t *now, clseis_error *error)
 {
     char texts[2][200] = { "", "" }, cause[700];
     const json_t *values[] = { then, now };
     for (size_t i = 0; i < 2; i++) {
-        char *text =
-            json_is_null(values[i]) ? NULL : json_dumps(values[i], JSON_ENCODE_ANY | JSON_REAL_PRECISION(12));
+        char *text = json_is_null(values[i]) ? NULL : json_dumps(values[i], JSON_ENCODE_ANY | JSON_REAL_PRECISION(12));
         snprintf(texts[i], sizeof texts[i], "%s", text ? text : "not given");
         free(text);
     }
@@ -87,8 +85,7 @@ static clseis_status refuse_difference(const clseis_checkpoint *checkpoint, cons
     return refuse(checkpoint, cause, error);
 }
 
-static clseis_status compare_fingerprints(const clseis_checkpoint *checkpoint, json_t *earlier,
-                                          clseis_error *error)
+static clseis_status compare_fingerprints(const clseis_checkpoint *checkpoint, json_t *earlier, clseis_error *error)
 {
     const char *key;
     json_t *value;
@@ -107,15 +104,14 @@ static clseis_status verify(clseis_checkpoint *checkpoint, json_t *index, size_t
 {
     json_t *fingerprint, *sections;
     json_int_t results_end;
-    if (json_unpack(index, "{s:o, s:I, s:o}", "fingerprint", &fingerprint, "results_end", &results_end,
-                    "sections", &sections) != 0 ||
+    if (json_unpack(index, "{s:o, s:I, s:o}", "fingerprint", &fingerprint, "results_end", &results_end, "sections",
+                    &sections) != 0 ||
         results_end < FIRST_LINE_BYTES || (size_t)results_end > size - TRAILER_BYTES)
         return refuse(checkpoint, "is damaged or cut off", error);
     checkpoint->results_end = checkpoint->earlier_results_end = (size_t)results_end;
     checkpoint->earlier_sections = json_incref(sections);
 
-    CLSEIS_TRY(hash_earlier(checkpoint, FIRST_LINE_BYTES, checkpoint->results_end, &checkpoint->results_hash,
-                            error));
+    CLSEIS_TRY(hash_earlier(checkpoint, FIRST_LINE_BYTES, checkpoint->results_end, &checkpoint->results_hash, error));
     XXH3_state_t hash = checkpoint->results_hash;
     CLSEIS_TRY(hash_earlier(checkpoint, checkpoint->results_end, size - WORD_BYTES, &hash, error));
     if (XXH3_64bits_digest(&hash) != stated_hash)
@@ -145,8 +141,7 @@ static clseis_status take_up(clseis_checkpoint *checkpoint, clseis_error *error)
                         ? json_loadfd(checkpoint->earlier, JSON_DISABLE_EOF_CHECK, NULL)
                         : NULL;
     const clseis_status status =
-        verify(checkpoint, index, size, clseis_bits_load(trailer + WORD_BYTES, WORD_BYTES, CLSEIS_BIG_ENDIAN),
-               error);
+        verify(checkpoint, index, size, clseis_bits_load(trailer + WORD_BYTES, WORD_BYTES, CLSEIS_BIG_ENDIAN), error);
     json_decref(index);
     return status;
 }
@@ -162,15 +157,13 @@ static clseis_status begin_next(clseis_checkpoint *checkpoint, clseis_error *err
     const int latest = checkpoint->latest >= 0 ? checkpoint->latest : checkpoint->earlier;
     for (size_t offset = FIRST_LINE_BYTES; offset < checkpoint->results_end; offset += BLOCK_BYTES) {
         const size_t bytes = clseis_min(checkpoint->results_end - offset, BLOCK_BYTES);
-        CLSEIS_TRY(
-            clseis_descriptor_read_at(latest, checkpoint->path, offset, checkpoint->block, bytes, error));
+        CLSEIS_TRY(clseis_descriptor_read_at(latest, checkpoint->path, offset, checkpoint->block, bytes, error));
         CLSEIS_TRY(clseis_staged_write(checkpoint->next, checkpoint->block, bytes, error));
     }
     return CLSEIS_OK;
 }
 
-static clseis_status prepare(clseis_checkpoint *checkpoint, const clseis_checkpoint_setup *setup,
-                             clseis_error *error)
+static clseis_status prepare(clseis_checkpoint *checkpoint, const clseis_checkpoint_setup *setup, clseis_error *error)
 {
     checkpoint->path = strdup(setup->path);
     checkpoint->fingerprint = json_deep_copy(setup->fingerprint);
@@ -187,8 +180,7 @@ static clseis_status prepare(clseis_checkpoint *checkpoint, const clseis_checkpo
     else if (errno != ENOENT)
         return clseis_fail_system(error, "open", setup->path);
     clseis_staged *trial = NULL;
-    const clseis_status status =
-        setup->read_only ? CLSEIS_OK : clseis_staged_create(setup->path, &trial, error);
+    const clseis_status status = setup->read_only ? CLSEIS_OK : clseis_staged_create(setup->path, &trial, error);
     clseis_staged_destroy(&trial);
     checkpoint->last_save_s = clseis_clock_s();
     return status;
@@ -249,8 +241,8 @@ size_t clseis_checkpoint_section_bytes(const clseis_checkpoint *checkpoint, cons
     return section_entry(checkpoint, name, 1);
 }
 
-clseis_status clseis_checkpoint_load(clseis_checkpoint *checkpoint, const char *name, size_t offset,
-                                     void *data, size_t bytes, clseis_error *error)
+clseis_status clseis_checkpoint_load(clseis_checkpoint *checkpoint, const char *name, size_t offset, void *data,
+                                     size_t bytes, clseis_error *error)
 {
     if (!checkpoint)
         return CLSEIS_OK;
@@ -259,8 +251,7 @@ clseis_status clseis_checkpoint_load(clseis_checkpoint *checkpoint, const char *
     return read_earlier(checkpoint, section_entry(checkpoint, name, 0) + offset, data, bytes, error);
 }
 
-clseis_status clseis_checkpoint_replay(clseis_checkpoint *checkpoint, void *data, size_t bytes,
-                                       clseis_error *error)
+clseis_status clseis_checkpoint_replay(clseis_checkpoint *checkpoint, void *data, size_t bytes, clseis_error *error)
 {
     if (!checkpoint)
         return CLSEIS_OK;
@@ -277,8 +268,7 @@ static clseis_status append(clseis_checkpoint *checkpoint, const void *data, siz
     return clseis_staged_write(checkpoint->next, data, bytes, error);
 }
 
-clseis_status clseis_checkpoint_keep(clseis_checkpoint *checkpoint, const void *data, size_t bytes,
-                                     clseis_error *error)
+clseis_status clseis_checkpoint_keep(clseis_checkpoint *checkpoint, const void *data, size_t bytes, clseis_error *error)
 {
     if (!checkpoint || checkpoint->read_only)
         return CLSEIS_OK;
@@ -308,8 +298,8 @@ static char *describe(const clseis_checkpoint *checkpoint, const clseis_section 
     return text;
 }
 
-static clseis_status complete_next(clseis_checkpoint *checkpoint, const clseis_section *sections,
-                                   size_t count, const char *index, clseis_error *error)
+static clseis_status complete_next(clseis_checkpoint *checkpoint, const clseis_section *sections, size_t count,
+                                   const char *index, clseis_error *error)
 {
     CLSEIS_TRY(begin_next(checkpoint, error));
     XXH3_state_t hash = checkpoint->results_hash;
@@ -332,8 +322,8 @@ static clseis_status complete_next(clseis_checkpoint *checkpoint, const clseis_s
     return checkpoint->latest >= 0 ? CLSEIS_OK : clseis_fail_system(error, "open", checkpoint->path);
 }
 
-clseis_status clseis_checkpoint_save(clseis_checkpoint *checkpoint, const clseis_section *sections,
-                                     size_t count, clseis_error *error)
+clseis_status clseis_checkpoint_save(clseis_checkpoint *checkpoint, const clseis_section *sections, size_t count,
+                                     clseis_error *error)
 {
     if (!checkpoint)
         return CLSEIS_OK;

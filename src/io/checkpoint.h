@@ -47,12 +47,11 @@ bool clseis_checkpoint_resumes(const clseis_checkpoint *checkpoint);
 size_t clseis_checkpoint_section_bytes(const clseis_checkpoint *checkpoint, const char *name);
 
 /* Reads part of such a section. */
-clseis_status clseis_checkpoint_load(clseis_checkpoint *checkpoint, const char *name, size_t offset,
-                                     void *data, size_t bytes, clseis_error *error);
+clseis_status clseis_checkpoint_load(clseis_checkpoint *checkpoint, const char *name, size_t offset, void *data,
+                                     size_t bytes, clseis_error *error);
 
 /* Reads the next bytes of the earlier run's finished results. They stay kept. */
-clseis_status clseis_checkpoint_replay(clseis_checkpoint *checkpoint, void *data, size_t bytes,
-                                       clseis_error *error);
+clseis_status clseis_checkpoint_replay(clseis_checkpoint *checkpoint, void *data, size_t bytes, clseis_error *error);
 
 /* Appends to the finished results. They last from the next save on. */
 clseis_status clseis_checkpoint_keep(clseis_checkpoint *checkpoint, const void *data, size_t bytes,
@@ -62,5 +61,5 @@ clseis_status clseis_checkpoint_keep(clseis_checkpoint *checkpoint, const void *
 bool clseis_checkpoint_is_due(const clseis_checkpoint *checkpoint);
 
 /* On ranks other than 0, keep and save do nothing. */
-clseis_status clseis_checkpoint_save(clseis_checkpoint *checkpoint, const clseis_section *sections,
-                                     size_t count, clseis_error *error);
+clseis_status clseis_checkpoint_save(clseis_checkpoint *checkpoint, const clseis_section *sections, size_t count,
+                                     clseis_error *error);

@@ -6,13 +6,13 @@
 void clseis_error_set_system(clseis_error *error, const char *verb, const char *name)
 {
     const int code = errno;
-    clseis_error_set(error, code == EINTR ? CLSEIS_CANCELLED : CLSEIS_FILE_FAILED, "cannot %s %s: %s", verb,
-                     name, strerror(code));
+    clseis_error_set(error, code == EINTR ? CLSEIS_CANCELLED : CLSEIS_FILE_FAILED, "cannot %s %s: %s", verb, name,
+                     strerror(code));
     errno = code;
 }
 
-clseis_status clseis_descriptor_read_at(int descriptor, const char *name, uint64_t offset, void *data,
-                                        size_t bytes, clseis_error *error)
+clseis_status clseis_descriptor_read_at(int descriptor, const char *name, uint64_t offset, void *data, size_t bytes,
+                                        clseis_error *error)
 {
     for (size_t done = 0; done < bytes;) {
         const ssize_t count = pread(descriptor, (char *)data + done, bytes - done, (off_t)(offset + done));
@@ -25,8 +25,8 @@ clseis_status clseis_descriptor_read_at(int descriptor, const char *name, uint64
     return CLSEIS_OK;
 }
 
-clseis_status clseis_descriptor_read(int descriptor, const char *name, void *data, size_t bytes,
-                                     size_t *count, clseis_error *error)
+clseis_status clseis_descriptor_read(int descriptor, const char *name, void *data, size_t bytes, size_t *count,
+                                     clseis_error *error)
 {
     for (*count = 0; *count < bytes;) {
         const ssize_t more = read(descriptor, (char *)data + *count, bytes - *count);

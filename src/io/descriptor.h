@@ -12,9 +12,9 @@ void clseis_error_set_system(clseis_error *error, const char *verb, const char *
     (clseis_error_set_system(error, verb, name), errno == EINTR ? CLSEIS_CANCELLED : CLSEIS_FILE_FAILED)
 
 /* Fails if the file ends first. */
-clseis_status clseis_descriptor_read_at(int descriptor, const char *name, uint64_t offset, void *data,
-                                        size_t bytes, clseis_error *error);
+clseis_status clseis_descriptor_read_at(int descriptor, const char *name, uint64_t offset, void *data, size_t bytes,
+                                        clseis_error *error);
 
 /* *count is less than `bytes` only at the end. */
-clseis_status clseis_descriptor_read(int descriptor, const char *name, void *data, size_t bytes,
-                                     size_t *count, clseis_error *error);
+clseis_status clseis_descriptor_read(int descriptor, const char *name, void *data, size_t bytes, size_t *count,
+                                     clseis_error *error);

@@ -33,8 +33,8 @@ clseis_status clseis_digest_input(clseis_input *input, clseis_monitor *monitor, 
         if (status == CLSEIS_OK)
             XXH3_64bits_update(&state, block, count);
         if (status == CLSEIS_OK && (index + 1) % BLOCKS_PER_REPORT == 0)
-            status = clseis_progress(monitor, "hashing the input",
-                                     (double)index * BLOCK_BYTES / (double)input->size, error);
+            status =
+                clseis_progress(monitor, "hashing the input", (double)index * BLOCK_BYTES / (double)input->size, error);
     }
     free(block);
     spell(&state, digest);
@@ -60,8 +60,7 @@ clseis_status clseis_digest_traces(const clseis_traces *traces, clseis_digest *d
     XXH3_state_t state = { 0 };
     XXH3_64bits_reset(&state);
     XXH3_64bits_update(&state, &traces->dt_s, sizeof traces->dt_s);
-    XXH3_64bits_update(&state, traces->samples,
-                       traces->count * traces->sample_count * sizeof *traces->samples);
+    XXH3_64bits_update(&state, traces->samples, traces->count * traces->sample_count * sizeof *traces->samples);
     for (size_t i = 0; i < traces->count; i++) {
         clseis_header header;
         CLSEIS_TRY(clseis_arrays_header(traces, i, &header, error));

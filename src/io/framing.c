@@ -63,15 +63,13 @@ static int weigh_recurrence(const clseis_input *input, const clseis_framing *fra
     return compared > 0 && framing->type == CLSEIS_SU ? -ENDS_ON_A_TRACE / 4 : 0;
 }
 
-static clseis_status propose(framing_search *search, clseis_framing framing, int evidence,
-                             clseis_error *error)
+static clseis_status propose(framing_search *search, clseis_framing framing, int evidence, clseis_error *error)
 {
     if (search->reading->sample_count > 0)
         framing.sample_count = search->reading->sample_count;
     if (framing.sample_count == 0 || framing.sample_count > CLSEIS_MAX_SAMPLES)
         return CLSEIS_OK;
-    framing.trace_bytes =
-        framing.header_bytes + framing.sample_count * clseis_numbers[framing.sample_type].bytes;
+    framing.trace_bytes = framing.header_bytes + framing.sample_count * clseis_numbers[framing.sample_type].bytes;
 
     clseis_input *input = search->input;
     const size_t wanted = framing.first_byte + HEADERS_COMPARED * framing.trace_bytes + CLSEIS_HEADER_BYTES;
@@ -90,8 +88,7 @@ static clseis_status propose(framing_search *search, clseis_framing framing, int
     return CLSEIS_OK;
 }
 
-/* A real header is mostly zeros, and its numbers are smaller in the right byte order than in the wrong one.
- */
+/* A real header is mostly zeros, and its numbers are smaller in the right byte order than in the wrong one. */
 static int weigh_su_header(const unsigned char *header, clseis_byte_order order)
 {
     size_t zeros = 0;
@@ -134,8 +131,7 @@ static clseis_status count_extended_texts(clseis_input *input, clseis_byte_order
         return CLSEIS_OK;
     for (size_t index = 0; index < CLSEIS_MAX_EXTENDED_TEXTS; index++) {
         const size_t start = CLSEIS_FILE_HEADER_BYTES + index * CLSEIS_TEXT_BYTES;
-        CLSEIS_TRY(
-            clseis_input_look_ahead(input, clseis_round_up(start + CLSEIS_TEXT_BYTES, HEAD_BYTES), error));
+        CLSEIS_TRY(clseis_input_look_ahead(input, clseis_round_up(start + CLSEIS_TEXT_BYTES, HEAD_BYTES), error));
         if (input->head_bytes < start + CLSEIS_TEXT_BYTES)
             break;
         struct {
@@ -158,8 +154,7 @@ static clseis_status propose_sample_counts(framing_search *search, clseis_framin
     clseis_input *input = search->input;
     CLSEIS_TRY(clseis_input_look_ahead(input, framing.first_byte + CLSEIS_HEADER_BYTES, error));
     const size_t counts[] = {
-        input->head[CLSEIS_SEGY_REVISION] == 2 ? word_at(input, CLSEIS_SEGY_LONG_SAMPLES, 4, framing.order)
-                                               : 0,
+        input->head[CLSEIS_SEGY_REVISION] == 2 ? word_at(input, CLSEIS_SEGY_LONG_SAMPLES, 4, framing.order) : 0,
         word_at(input, CLSEIS_SEGY_SAMPLES, 2, framing.order),
         stated_samples(input, &framing, 0),
     };
@@ -202,8 +197,8 @@ static clseis_status propose_segy(framing_search *search, clseis_byte_order orde
     const int type = search->reading->sample_format >= 0 ? search->reading->sample_format : stated_type;
     if (input->head_bytes < CLSEIS_FILE_HEADER_BYTES || type < 0)
         return CLSEIS_OK;
-    const int evidence = (stated_type >= 0 ? FORMAT_CODE_KNOWN : 0) +
-                         (clseis_text_is_plausible(input->head) ? TEXT_HEADER_FOUND : 0);
+    const int evidence =
+        (stated_type >= 0 ? FORMAT_CODE_KNOWN : 0) + (clseis_text_is_plausible(input->head) ? TEXT_HEADER_FOUND : 0);
     const clseis_framing plain = { .type = CLSEIS_SEGY,
                                    .order = order,
                                    .sample_type = (clseis_number_type)type,
@@ -239,22 +234,18 @@ static size_t format_code(const clseis_input *input)
 }
 
 /* Explains why a file that begins like SEG-Y cannot be read as that. */
-static clseis_status refuse_segy(const clseis_input *input, const clseis_reading *reading,
-                                 clseis_error *error)
+static clseis_status refuse_segy(const clseis_input *input, const clseis_reading *reading, clseis_error *error)
 {
     if (input->head_bytes < CLSEIS_FILE_HEADER_BYTES)
-        return clseis_fail(error, CLSEIS_BAD_INPUT, "%s is cut off within SEG-Y's 3600 bytes of headers",
-                           input->name);
+        return clseis_fail(error, CLSEIS_BAD_INPUT, "%s is cut off within SEG-Y's 3600 bytes of headers", input->name);
     const size_t code = format_code(input);
     if (reading->sample_format < 0 && type_of_format(code) < 0)
-        return clseis_fail(
-            error, CLSEIS_BAD_INPUT,
-            "%s: sample format %zu (%s) is not supported; if that code is wrong, give --sample-format",
-            input->name, code, code == OBSOLETE_FORMAT ? "fixed point with gain, obsolete" : "unknown");
+        return clseis_fail(error, CLSEIS_BAD_INPUT,
+                           "%s: sample format %zu (%s) is not supported; if that code is wrong, give --sample-format",
+                           input->name, code, code == OBSOLETE_FORMAT ? "fixed point with gain, obsolete" : "unknown");
     return clseis_fail(error, CLSEIS_BAD_INPUT,
                        "%s: no header gives a sample count from 1 to %d%s; give --trace-samples", input->name,
-                       CLSEIS_MAX_SAMPLES,
-                       reading->byte_order >= 0 ? " and a format in this --byte-order" : "");
+                       CLSEIS_MAX_SAMPLES, reading->byte_order >= 0 ? " and a format in this --byte-order" : "");
 }
 
 clseis_status clseis_framing_find(clseis_input *input, const clseis_reading *reading, clseis_framing *framing,
@@ -265,10 +256,8 @@ clseis_status clseis_framing_find(clseis_input *input, const clseis_reading *rea
         return clseis_fail(error, CLSEIS_BAD_INPUT, "%s is empty: it holds no traces", input->name);
 
     const bool may_be_su = reading->file_type != CLSEIS_SEGY, may_be_segy = reading->file_type != CLSEIS_SU;
-    const bool begins_with_text =
-        input->head_bytes >= CLSEIS_TEXT_BYTES && clseis_text_is_plausible(input->head);
-    framing_search search = { input, reading,
-                              .best_evidence = reading->file_type < 0 ? 0 : -ENDS_ON_A_TRACE };
+    const bool begins_with_text = input->head_bytes >= CLSEIS_TEXT_BYTES && clseis_text_is_plausible(input->head);
+    framing_search search = { input, reading, .best_evidence = reading->file_type < 0 ? 0 : -ENDS_ON_A_TRACE };
     for (int order = CLSEIS_BIG_ENDIAN; order <= CLSEIS_LITTLE_ENDIAN; order++) {
         if (reading->byte_order >= 0 && reading->byte_order != order)
             continue;
@@ -283,9 +272,8 @@ clseis_status clseis_framing_find(clseis_input *input, const clseis_reading *rea
         return CLSEIS_OK;
     if (!may_be_su || (may_be_segy && begins_with_text && format_code(input) <= UINT8_MAX))
         return refuse_segy(input, reading, error);
-    return clseis_fail(
-        error, CLSEIS_BAD_INPUT,
-        "%s is neither SEG-Y nor SU, or is cut or damaged at its start; if only its headers are wrong, "
-        "give --file-type, --byte-order, --sample-format and --trace-samples",
-        input->name);
+    return clseis_fail(error, CLSEIS_BAD_INPUT,
+                       "%s is neither SEG-Y nor SU, or is cut or damaged at its start; if only its headers are wrong, "
+                       "give --file-type, --byte-order, --sample-format and --trace-samples",
+                       input->name);
 }

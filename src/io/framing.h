@@ -20,8 +20,7 @@ typedef struct clseis_framing {
     size_t trailer_bytes; /* rev 2 text after the last trace */
 } clseis_framing;
 
-/* Leaves the file's headers and its first traces in the input's head. The file need not end on a whole trace.
- */
+/* Leaves the file's headers and its first traces in the input's head. The file need not end on a whole trace. */
 clseis_status clseis_framing_find(clseis_input *input, const clseis_reading *reading, clseis_framing *framing,
                                   clseis_error *error);
 

@@ -48,11 +48,10 @@ static clseis_status find_columns(clseis_geometry *geometry, const clseis_table 
     const bool has_y = geometry->has[SY] || geometry->has[GY];
     for (column each = 0; each < (has_y ? SELEV : REQUIRED_COUNT); each++)
         if (!geometry->has[each])
-            return clseis_fail(
-                error, CLSEIS_BAD_INPUT,
-                "%s has no column headed %.*s; a geometry table needs a header row that names shot, "
-                "channel, sx and gx, and may add sy and gy, selev and gelev",
-                geometry->path, (int)strcspn(headings[each], " "), headings[each]);
+            return clseis_fail(error, CLSEIS_BAD_INPUT,
+                               "%s has no column headed %.*s; a geometry table needs a header row that names shot, "
+                               "channel, sx and gx, and may add sy and gy, selev and gelev",
+                               geometry->path, (int)strcspn(headings[each], " "), headings[each]);
     return CLSEIS_OK;
 }
 
@@ -73,14 +72,12 @@ static clseis_status take_rows(clseis_geometry *geometry, const clseis_table *ta
 
     qsort(all, geometry->count, sizeof *all, compare_placements);
     for (size_t row = 1; row < geometry->count; row++)
-        for (column each = SX; each < COLUMN_COUNT && compare_placements(&all[row - 1], &all[row]) == 0;
-             each++)
+        for (column each = SX; each < COLUMN_COUNT && compare_placements(&all[row - 1], &all[row]) == 0; each++)
             if (all[row - 1].values[each] != all[row].values[each])
-                return clseis_fail(
-                    error, CLSEIS_BAD_INPUT,
-                    "%s, lines %zu and %zu: shot %.0f, channel %.0f is given two positions; remove one",
-                    geometry->path, all[row - 1].line, all[row].line, all[row].values[SHOT],
-                    all[row].values[CHANNEL]);
+                return clseis_fail(error, CLSEIS_BAD_INPUT,
+                                   "%s, lines %zu and %zu: shot %.0f, channel %.0f is given two positions; remove one",
+                                   geometry->path, all[row - 1].line, all[row].line, all[row].values[SHOT],
+                                   all[row].values[CHANNEL]);
     return CLSEIS_OK;
 }
 
@@ -109,18 +106,15 @@ void clseis_geometry_destroy(clseis_geometry **geometry)
     *geometry = NULL;
 }
 
-clseis_status clseis_geometry_place(const clseis_geometry *geometry, clseis_header *header,
-                                    clseis_error *error)
+clseis_status clseis_geometry_place(const clseis_geometry *geometry, clseis_header *header, clseis_error *error)
 {
     const placement wanted = { .values = { [SHOT] = header->shot, [CHANNEL] = header->channel } };
-    const placement *found =
-        bsearch(&wanted, geometry->placements, geometry->count, sizeof wanted, compare_placements);
+    const placement *found = bsearch(&wanted, geometry->placements, geometry->count, sizeof wanted, compare_placements);
     if (!found)
-        return clseis_fail(
-            error, CLSEIS_BAD_INPUT,
-            "%s has no row for shot %d, channel %d; add one, or say with --header-words where fldr and "
-            "tracf are kept",
-            geometry->path, header->shot, header->channel);
+        return clseis_fail(error, CLSEIS_BAD_INPUT,
+                           "%s has no row for shot %d, channel %d; add one, or say with --header-words where fldr and "
+                           "tracf are kept",
+                           geometry->path, header->shot, header->channel);
     header->source_x = found->values[SX];
     header->source_y = found->values[SY];
     header->receiver_x = found->values[GX];

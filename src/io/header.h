@@ -18,8 +18,8 @@ double clseis_header_word(const clseis_dialect *dialect, const unsigned char *st
 bool clseis_header_is_live(const clseis_dialect *dialect, const unsigned char *stored);
 
 /* A refusal names the word; the caller adds the trace. */
-clseis_status clseis_header_decode(const clseis_dialect *dialect, const unsigned char *stored,
-                                   clseis_header *header, clseis_error *error);
+clseis_status clseis_header_decode(const clseis_dialect *dialect, const unsigned char *stored, clseis_header *header,
+                                   clseis_error *error);
 
 /* Makes a trace dead, in its copies too. */
 void clseis_header_kill(clseis_header *header);

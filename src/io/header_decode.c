@@ -29,8 +29,7 @@ double clseis_header_word(const clseis_dialect *dialect, const unsigned char *st
                      dialect->framing->order);
 }
 
-/* Codes 2 to 10 are dead, dummy, timing and sweep traces; 18 to 22 are a vibrator's signals and velocity
- * pairs. */
+/* Codes 2 to 10 are dead, dummy, timing and sweep traces; 18 to 22 are a vibrator's signals and velocity pairs. */
 bool clseis_header_is_live(const clseis_dialect *dialect, const unsigned char *stored)
 {
     const double code = clseis_header_word(dialect, stored, CLSEIS_TRID);
@@ -121,8 +120,8 @@ static clseis_status check_values(const double *values, clseis_error *error)
     return CLSEIS_OK;
 }
 
-clseis_status clseis_header_decode(const clseis_dialect *dialect, const unsigned char *stored,
-                                   clseis_header *header, clseis_error *error)
+clseis_status clseis_header_decode(const clseis_dialect *dialect, const unsigned char *stored, clseis_header *header,
+                                   clseis_error *error)
 {
     const clseis_reading *reading = dialect->reading;
     *header = (clseis_header){ .live = clseis_header_is_live(dialect, stored),
@@ -143,15 +142,15 @@ clseis_status clseis_header_decode(const clseis_dialect *dialect, const unsigned
     drop_foreign_words(dialect, stored, values, header->bytes);
     const bool rescaled = !isnan(reading->coordinate_scale), retimed = !isnan(reading->start_s);
     for (clseis_key key = CLSEIS_SX; key <= CLSEIS_CDPY; key++)
-        values[key] = rescaled ? values[key] * reading->coordinate_scale
-                               : clseis_scaled(values[key], values[CLSEIS_SCALCO]);
+        values[key] =
+            rescaled ? values[key] * reading->coordinate_scale : clseis_scaled(values[key], values[CLSEIS_SCALCO]);
     for (clseis_key key = CLSEIS_SELEV; key <= CLSEIS_GELEV; key++)
         values[key] = clseis_scaled(values[key], values[CLSEIS_SCALEL]);
     const bool extended = apply_extension(dialect, stored, values);
     CLSEIS_TRY(check_values(values, error));
 
-    header->corrected = extended || rescaled || retimed || reading->header_words ||
-                        (reading->unit >= 0 && values[CLSEIS_COUNIT] > 1);
+    header->corrected =
+        extended || rescaled || retimed || reading->header_words || (reading->unit >= 0 && values[CLSEIS_COUNIT] > 1);
     header->shot = (int32_t)values[CLSEIS_FLDR];
     header->channel = (int32_t)values[CLSEIS_TRACF];
     header->cdp = (int32_t)values[CLSEIS_CDP];
@@ -166,7 +165,6 @@ clseis_status clseis_header_decode(const clseis_dialect *dialect, const unsigned
     header->receiver_elevation = values[CLSEIS_GELEV];
     header->cdp_x = values[CLSEIS_CDPX];
     header->cdp_y = values[CLSEIS_CDPY];
-    header->start_s =
-        retimed ? reading->start_s : clseis_scaled(values[CLSEIS_DELRT], values[CLSEIS_SCALTI]) / 1000;
+    header->start_s = retimed ? reading->start_s : clseis_scaled(values[CLSEIS_DELRT], values[CLSEIS_SCALTI]) / 1000;
     return CLSEIS_OK;
 }

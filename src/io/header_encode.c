@@ -29,21 +29,21 @@ static clseis_status store(unsigned char *bytes, clseis_named_word named, double
     const double limit = count == 2 ? -(double)INT16_MIN : -(double)INT32_MIN, rounded = round(value);
     if (!(rounded >= -limit && rounded < limit))
         return clseis_fail(error, CLSEIS_BAD_INPUT,
-                           "%s of %.12g does not fit header bytes %u-%u; check its unit and scale",
-                           named.name, value, named.word.offset + 1, named.word.offset + count);
+                           "%s of %.12g does not fit header bytes %u-%u; check its unit and scale", named.name, value,
+                           named.word.offset + 1, named.word.offset + count);
     clseis_bits_store(bytes + named.word.offset, count, (uint64_t)(int64_t)rounded);
     return CLSEIS_OK;
 }
 
 /* Gives the words at offsets [first, end) another scalar. */
-static clseis_status rescale(unsigned char *bytes, clseis_named_word first, unsigned end,
-                             clseis_key scalar_key, double scalar, clseis_error *error)
+static clseis_status rescale(unsigned char *bytes, clseis_named_word first, unsigned end, clseis_key scalar_key,
+                             double scalar, clseis_error *error)
 {
     const double old_scalar = load_key(bytes, scalar_key);
     for (clseis_named_word each = first; each.word.offset < end;
          each.word.offset += clseis_numbers[each.word.type].bytes)
-        CLSEIS_TRY(store(bytes, each,
-                         clseis_scaled(clseis_scaled(load(bytes, each.word), old_scalar), -scalar), error));
+        CLSEIS_TRY(
+            store(bytes, each, clseis_scaled(clseis_scaled(load(bytes, each.word), old_scalar), -scalar), error));
     clseis_header_store(bytes, scalar_key, (int64_t)scalar);
     return CLSEIS_OK;
 }
@@ -66,9 +66,9 @@ clseis_status clseis_header_unscale_times(unsigned char *bytes, clseis_error *er
         return CLSEIS_OK;
     const double start_ms = clseis_scaled(load_key(bytes, CLSEIS_DELRT), scalar);
     if (!is_whole(start_ms) || fabs(start_ms) > INT16_MAX)
-        return clseis_fail(
-            error, CLSEIS_BAD_INPUT,
-            "SU holds start times in whole milliseconds up to 32767, not %g; write SEG-Y instead", start_ms);
+        return clseis_fail(error, CLSEIS_BAD_INPUT,
+                           "SU holds start times in whole milliseconds up to 32767, not %g; write SEG-Y instead",
+                           start_ms);
     return rescale_times(bytes, 0, error);
 }
 
@@ -82,8 +82,7 @@ static clseis_status encode_start(double start_ms, unsigned char *bytes, clseis_
         scalar = fabs(start_ms) > INT16_MAX ? 10 : -divisor;
         if (fabs(remainder(start_ms, clseis_scaled(1, scalar))) > 0.05)
             return clseis_fail(error, CLSEIS_BAD_INPUT,
-                               "a start time of %.9g s has more digits than header word delrt holds",
-                               start_ms / 1000);
+                               "a start time of %.9g s has more digits than header word delrt holds", start_ms / 1000);
         CLSEIS_TRY(rescale_times(bytes, scalar, error));
     }
     return store(bytes, clseis_standard_words[CLSEIS_DELRT], clseis_scaled(start_ms, -scalar), error);

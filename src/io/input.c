@@ -26,8 +26,7 @@ clseis_status clseis_input_open(const char *path, clseis_input *input, clseis_er
     if (S_ISDIR(facts.st_mode))
         return clseis_fail(error, CLSEIS_FILE_FAILED, "%s is a folder; name the files in it", input->name);
     if (isatty(input->descriptor))
-        return clseis_fail(error, CLSEIS_BAD_OPTION, "%s is a terminal; name a file, or pipe traces in",
-                           input->name);
+        return clseis_fail(error, CLSEIS_BAD_OPTION, "%s is a terminal; name a file, or pipe traces in", input->name);
 
     input->seekable = S_ISREG(facts.st_mode) && lseek(input->descriptor, 0, SEEK_CUR) == 0;
     input->reopenable = input->seekable && !standard;
@@ -54,8 +53,8 @@ clseis_status clseis_input_look_ahead(clseis_input *input, size_t bytes, clseis_
         return clseis_fail_memory(error, "the start of a trace file");
     input->head = head;
     size_t count = 0;
-    CLSEIS_TRY(clseis_input_read(input, input->head_bytes, head + input->head_bytes,
-                                 bytes - input->head_bytes, &count, error));
+    CLSEIS_TRY(clseis_input_read(input, input->head_bytes, head + input->head_bytes, bytes - input->head_bytes, &count,
+                                 error));
     input->head_bytes += count;
     return CLSEIS_OK;
 }
@@ -76,12 +75,10 @@ void clseis_input_set_aside(clseis_input *input, bool stay_open)
 static clseis_status read_file(const clseis_input *input, uint64_t offset, void *data, size_t bytes,
                                clseis_error *error)
 {
-    const int descriptor =
-        input->descriptor >= 0 ? input->descriptor : open(input->name, O_RDONLY | O_CLOEXEC);
+    const int descriptor = input->descriptor >= 0 ? input->descriptor : open(input->name, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return clseis_fail_system(error, "open", input->name);
-    const clseis_status status =
-        clseis_descriptor_read_at(descriptor, input->name, offset, data, bytes, error);
+    const clseis_status status = clseis_descriptor_read_at(descriptor, input->name, offset, data, bytes, error);
     if (descriptor != input->descriptor)
         close(descriptor);
     return status;
@@ -98,8 +95,8 @@ clseis_status clseis_input_read(clseis_input *input, uint64_t offset, void *data
     if (seen > 0)
         memcpy(data, input->head + offset, seen);
     size_t fresh = 0;
-    CLSEIS_TRY(clseis_descriptor_read(input->descriptor, input->name, (char *)data + seen, *count - seen,
-                                      &fresh, error));
+    CLSEIS_TRY(
+        clseis_descriptor_read(input->descriptor, input->name, (char *)data + seen, *count - seen, &fresh, error));
     if (seen + fresh < *count)
         input->size = offset + seen + fresh;
     *count = seen + fresh;
@@ -124,8 +121,7 @@ static size_t remove_returns(unsigned char *block, size_t count, bool *pending)
 static clseis_status copy_all(clseis_input *input, bool undo_crlf, FILE *copy, const char *copy_name,
                               clseis_monitor *monitor, clseis_error *error)
 {
-    unsigned char *block =
-        calloc(1 + SPOOL_BYTES, 1); /* the first byte is room for a CR that was held back */
+    unsigned char *block = calloc(1 + SPOOL_BYTES, 1); /* the first byte is room for a CR that was held back */
     clseis_status status = block ? CLSEIS_OK : clseis_fail_memory(error, "copying a pipe");
     bool pending = false;
     size_t count = 0;
@@ -145,8 +141,7 @@ static clseis_status copy_all(clseis_input *input, bool undo_crlf, FILE *copy, c
     return status;
 }
 
-clseis_status clseis_input_spool(clseis_input *input, bool undo_crlf, clseis_monitor *monitor,
-                                 clseis_error *error)
+clseis_status clseis_input_spool(clseis_input *input, bool undo_crlf, clseis_monitor *monitor, clseis_error *error)
 {
     char content[400];
     snprintf(content, sizeof content, "a copy of %s", input->name);

@@ -22,15 +22,12 @@ void clseis_input_close(clseis_input *input);
 /* Extends the head to `bytes`, or to the end if that comes first. This moves it. */
 clseis_status clseis_input_look_ahead(clseis_input *input, size_t bytes, clseis_error *error);
 
-/* Saves all to a nameless temporary file, and reads from that from now on. With `undo_crlf`, CR LF becomes
- * LF. */
-clseis_status clseis_input_spool(clseis_input *input, bool undo_crlf, clseis_monitor *monitor,
-                                 clseis_error *error);
+/* Saves all to a nameless temporary file, and reads from that from now on. With `undo_crlf`, CR LF becomes LF. */
+clseis_status clseis_input_spool(clseis_input *input, bool undo_crlf, clseis_monitor *monitor, clseis_error *error);
 
 /* Frees what a seekable input needs no more: its head, and unless `stay_open` its descriptor. */
 void clseis_input_set_aside(clseis_input *input, bool stay_open);
 
-/* *count is less than `bytes` only at the end. Threads may share a seekable input; a pipe is read in order.
- */
+/* *count is less than `bytes` only at the end. Threads may share a seekable input; a pipe is read in order. */
 clseis_status clseis_input_read(clseis_input *input, uint64_t offset, void *data, size_t bytes, size_t *count,
                                 clseis_error *error);

@@ -90,8 +90,7 @@ double clseis_number_load(const unsigned char *bytes, clseis_number_type type, c
 
 /* Inlined with a constant `swap`, which leaves the common formats' loops free of branches. */
 static inline __attribute__((always_inline)) void decode(const unsigned char *restrict bytes, size_t count,
-                                                         clseis_number_type type, bool swap,
-                                                         float *restrict samples)
+                                                         clseis_number_type type, bool swap, float *restrict samples)
 {
     switch (type) {
     case CLSEIS_IBM:
@@ -112,14 +111,13 @@ static inline __attribute__((always_inline)) void decode(const unsigned char *re
         break;
     default:
         for (size_t i = 0; i < count; i++)
-            samples[i] = (float)clseis_number_load(bytes + clseis_numbers[type].bytes * i, type,
-                                                   CLSEIS_NATIVE_ORDER ^ swap);
+            samples[i] =
+                (float)clseis_number_load(bytes + clseis_numbers[type].bytes * i, type, CLSEIS_NATIVE_ORDER ^ swap);
     }
 }
 
-WIDE_VECTORS bool clseis_samples_decode(const unsigned char *restrict bytes, size_t count,
-                                        clseis_number_type type, clseis_byte_order order,
-                                        float *restrict samples)
+WIDE_VECTORS bool clseis_samples_decode(const unsigned char *restrict bytes, size_t count, clseis_number_type type,
+                                        clseis_byte_order order, float *restrict samples)
 {
     if (order == CLSEIS_NATIVE_ORDER)
         decode(bytes, count, type, false, samples);

@@ -8,8 +8,7 @@
 
 typedef enum clseis_byte_order { CLSEIS_BIG_ENDIAN, CLSEIS_LITTLE_ENDIAN } clseis_byte_order;
 
-#define CLSEIS_NATIVE_ORDER \
-    (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? CLSEIS_LITTLE_ENDIAN : CLSEIS_BIG_ENDIAN)
+#define CLSEIS_NATIVE_ORDER (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? CLSEIS_LITTLE_ENDIAN : CLSEIS_BIG_ENDIAN)
 
 typedef enum clseis_number_type {
     CLSEIS_IBM,

@@ -45,8 +45,7 @@ typedef struct clseis_picks {
     bool pair_is_unnamed; /* two numbers give the place: they stand both as x, y and as inline, crossline */
 } clseis_picks;
 
-/* Parses, and alters, what clseis_text_read gave, and notes how it was understood. The values are not judged.
- */
+/* Parses, and alters, what clseis_text_read gave, and notes how it was understood. The values are not judged. */
 clseis_status clseis_picks_parse(const clseis_picks_request *request, char *text, clseis_monitor *monitor,
                                  clseis_picks *picks, clseis_error *error);
 

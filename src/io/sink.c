@@ -137,8 +137,7 @@ void clseis_sink_destroy(clseis_sink **sink)
 static void drop_su_words(const clseis_header *header, unsigned char *bytes)
 {
     clseis_header_store(bytes, CLSEIS_SCALTI, 0);
-    if (header->cdp_x == 0 && header->cdp_y == 0 && header->inline_number == 0 &&
-        header->crossline_number == 0)
+    if (header->cdp_x == 0 && header->cdp_y == 0 && header->inline_number == 0 && header->crossline_number == 0)
         memset(bytes + clseis_standard_words[CLSEIS_CDPX].word.offset, 0, 4 * sizeof(int32_t));
 }
 
@@ -174,8 +173,8 @@ static clseis_status write_trace(clseis_sink *sink, const clseis_header *header,
     const clseis_status status = encode_header(sink, header, bytes, error);
     sink->trace_count++;
     if (status != CLSEIS_OK)
-        return clseis_fail(error, status, "%s, trace %zu: %s", clseis_staged_path(sink->file),
-                           sink->trace_count, error ? error->message : "");
+        return clseis_fail(error, status, "%s, trace %zu: %s", clseis_staged_path(sink->file), sink->trace_count,
+                           error ? error->message : "");
     const clseis_byte_order order = sink->is_su ? CLSEIS_NATIVE_ORDER : CLSEIS_BIG_ENDIAN;
     if (order == CLSEIS_LITTLE_ENDIAN)
         clseis_words_swap(bytes);
@@ -191,8 +190,8 @@ static clseis_status write_trace(clseis_sink *sink, const clseis_header *header,
     return CLSEIS_OK;
 }
 
-clseis_status clseis_sink_write(clseis_sink *sink, size_t count, const clseis_header *headers,
-                                const float *samples, clseis_error *error)
+clseis_status clseis_sink_write(clseis_sink *sink, size_t count, const clseis_header *headers, const float *samples,
+                                clseis_error *error)
 {
     if (!sink)
         return CLSEIS_OK;

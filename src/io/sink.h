@@ -25,8 +25,8 @@ clseis_status clseis_sink_create(clseis_staged *file, const clseis_sink_setup *s
 void clseis_sink_destroy(clseis_sink **sink);
 
 /* Appends traces; `samples` is [count][sample_count]. A null sink takes them and keeps nothing. */
-clseis_status clseis_sink_write(clseis_sink *sink, size_t count, const clseis_header *headers,
-                                const float *samples, clseis_error *error);
+clseis_status clseis_sink_write(clseis_sink *sink, size_t count, const clseis_header *headers, const float *samples,
+                                clseis_error *error);
 
 /* Writes out what is still buffered. Call it before clseis_staged_finish. Accepts a null sink. */
 clseis_status clseis_sink_finish(clseis_sink *sink, clseis_error *error);

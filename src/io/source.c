@@ -24,11 +24,9 @@ static clseis_status create(const clseis_reading *reading, clseis_monitor *monit
     if (reading->unit >= 0)
         source->layout.unit = reading->unit == 0 ? CLSEIS_METRES : CLSEIS_FEET;
     if (reading->geometry_path && !isnan(reading->cdp_spacing))
-        return clseis_fail(error, CLSEIS_BAD_OPTION,
-                           "--geometry and --cdp-spacing both place the traces; give one");
+        return clseis_fail(error, CLSEIS_BAD_OPTION, "--geometry and --cdp-spacing both place the traces; give one");
     CLSEIS_TRY(clseis_word_map_parse(reading->header_words, &source->map, error));
-    return reading->geometry_path ? clseis_geometry_read(reading->geometry_path, &source->geometry, error)
-                                  : CLSEIS_OK;
+    return reading->geometry_path ? clseis_geometry_read(reading->geometry_path, &source->geometry, error) : CLSEIS_OK;
 }
 
 clseis_status clseis_source_require_traces(const clseis_source *source, clseis_error *error)
@@ -40,15 +38,13 @@ clseis_status clseis_source_require_traces(const clseis_source *source, clseis_e
     const clseis_trace_file *file = source->files;
     while (file && file->layout.dt_s > 0)
         file++;
-    return clseis_fail(error, CLSEIS_BAD_INPUT,
-                       "%s: the sample interval is unknown, as %s; give --dt in seconds",
+    return clseis_fail(error, CLSEIS_BAD_INPUT, "%s: the sample interval is unknown, as %s; give --dt in seconds",
                        file ? file->input.name : clseis_source_name(source),
                        file ? file->interval_doubt : "it is given as 0");
 }
 
 /* Makes a file's layout the survey's, or checks that it agrees with those before it. */
-static clseis_status join(clseis_source *source, const clseis_trace_file *file, bool is_first,
-                          clseis_error *error)
+static clseis_status join(clseis_source *source, const clseis_trace_file *file, bool is_first, clseis_error *error)
 {
     clseis_layout *survey = &source->layout;
     const clseis_layout *own = &file->layout;
@@ -69,10 +65,9 @@ static clseis_status join(clseis_source *source, const clseis_trace_file *file, 
     if (source->reading.unit >= 0 || own->unit == CLSEIS_UNIT_UNSTATED)
         return CLSEIS_OK;
     if (survey->unit != CLSEIS_UNIT_UNSTATED && survey->unit != own->unit)
-        return clseis_fail(
-            error, CLSEIS_BAD_INPUT,
-            "%s is in %s, unlike the files before it; if only its header is wrong, give --units",
-            file->input.name, own->unit == CLSEIS_FEET ? "feet" : "metres");
+        return clseis_fail(error, CLSEIS_BAD_INPUT,
+                           "%s is in %s, unlike the files before it; if only its header is wrong, give --units",
+                           file->input.name, own->unit == CLSEIS_FEET ? "feet" : "metres");
     survey->unit = own->unit;
     return CLSEIS_OK;
 }
@@ -83,8 +78,7 @@ static clseis_status add_file(clseis_source *source, const char *path, bool seek
     const size_t before = clseis_source_trace_count(source);
     source->first_traces[source->file_count] = before;
     clseis_trace_file *file = &source->files[source->file_count++];
-    CLSEIS_TRY(
-        clseis_trace_file_open(path, &source->reading, &source->map, seekable, source->monitor, file, error));
+    CLSEIS_TRY(clseis_trace_file_open(path, &source->reading, &source->map, seekable, source->monitor, file, error));
     if (file->trace_count > 0 || before == 0)
         CLSEIS_TRY(join(source, file, before == 0, error));
 
@@ -181,8 +175,7 @@ const clseis_layout *clseis_source_layout(const clseis_source *source)
 size_t clseis_source_trace_count(const clseis_source *source)
 {
     const size_t files = source->file_count;
-    return files == 0 ? source->arrays.count
-                      : source->first_traces[files - 1] + source->files[files - 1].trace_count;
+    return files == 0 ? source->arrays.count : source->first_traces[files - 1] + source->files[files - 1].trace_count;
 }
 
 const char *clseis_source_name(const clseis_source *source)
@@ -205,8 +198,7 @@ void clseis_source_conclude(clseis_source *source)
     for (size_t i = 0; i < source->file_count; i++) {
         clseis_trace_file *file = &source->files[i];
         if (file->cut_bytes > 0)
-            clseis_warn(source->monitor,
-                        "%s is cut or damaged: %zu bytes after its %zu whole traces were left out",
+            clseis_warn(source->monitor, "%s is cut or damaged: %zu bytes after its %zu whole traces were left out",
                         file->input.name, file->cut_bytes, file->trace_count);
         file->cut_bytes = 0;
     }
@@ -224,14 +216,11 @@ static clseis_status identify(clseis_source *source, size_t index, json_t *input
     CLSEIS_TRY(input ? clseis_digest_input(input, source->monitor, &digest, error)
                      : clseis_digest_traces(&source->arrays, &digest, error));
 
-    const uint64_t bytes =
-        input ? input->size : source->arrays.count * source->arrays.sample_count * sizeof(float);
-    json_t *entry =
-        json_pack("{s:o, s:o?, s:s?}", "path", clseis_json_text(input ? input->name : CLSEIS_IN_MEMORY),
-                  "bytes", bytes == CLSEIS_SIZE_UNKNOWN ? NULL : json_integer((json_int_t)bytes), "hash",
-                  *digest.text ? digest.text : NULL);
-    return json_array_append_new(inputs, entry) == 0 ? CLSEIS_OK
-                                                     : clseis_fail_memory(error, "the list of inputs");
+    const uint64_t bytes = input ? input->size : source->arrays.count * source->arrays.sample_count * sizeof(float);
+    json_t *entry = json_pack("{s:o, s:o?, s:s?}", "path", clseis_json_text(input ? input->name : CLSEIS_IN_MEMORY),
+                              "bytes", bytes == CLSEIS_SIZE_UNKNOWN ? NULL : json_integer((json_int_t)bytes), "hash",
+                              *digest.text ? digest.text : NULL);
+    return json_array_append_new(inputs, entry) == 0 ? CLSEIS_OK : clseis_fail_memory(error, "the list of inputs");
 }
 
 clseis_status clseis_source_identify(clseis_source *source, json_t **inputs, clseis_error *error)

@@ -43,8 +43,8 @@ clseis_status clseis_source_read(clseis_source *source, size_t first, size_t cou
                                  float *samples, clseis_error *error);
 
 /* Either access: reads the next traces, up to `capacity`. *count is 0 at the end. */
-clseis_status clseis_source_next(clseis_source *source, size_t capacity, clseis_header *headers,
-                                 float *samples, size_t *count, clseis_error *error);
+clseis_status clseis_source_next(clseis_source *source, size_t capacity, clseis_header *headers, float *samples,
+                                 size_t *count, clseis_error *error);
 
 /* Warns of what reading has passed over, such as skipped traces. Call it once, when the job has read all. */
 void clseis_source_conclude(clseis_source *source);

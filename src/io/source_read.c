@@ -10,8 +10,7 @@
 
 enum {
     BLOCK_BYTES = 120 << 10, /* stays in the cache, and below the size for which malloc maps fresh pages */
-    LONG_TRACE_BYTES =
-        4096, /* from here, a system call for each header costs less than copying the samples */
+    LONG_TRACE_BYTES = 4096, /* from here, a system call for each header costs less than copying the samples */
 };
 
 /* The last file that starts at or before a trace. */
@@ -60,8 +59,8 @@ static clseis_status note_skipped(clseis_source *source, size_t index, clseis_er
     return CLSEIS_OK;
 }
 
-static clseis_status reject_samples(clseis_source *source, size_t index, clseis_header *header,
-                                    float *samples, clseis_error *error)
+static clseis_status reject_samples(clseis_source *source, size_t index, clseis_header *header, float *samples,
+                                    clseis_error *error)
 {
     if (header->live && !source->reading.skip_bad_traces) {
         size_t bad = 0;
@@ -98,8 +97,8 @@ static clseis_status decode(clseis_source *source, const clseis_trace_file *file
     const size_t count = source->layout.sample_count;
     const bool finite = file ? clseis_samples_decode(stored + file->framing.header_bytes, count,
                                                      file->framing.sample_type, file->framing.order, samples)
-                             : clseis_samples_decode((const void *)(source->arrays.samples + index * count),
-                                                     count, CLSEIS_IEEE, CLSEIS_NATIVE_ORDER, samples);
+                             : clseis_samples_decode((const void *)(source->arrays.samples + index * count), count,
+                                                     CLSEIS_IEEE, CLSEIS_NATIVE_ORDER, samples);
     return finite ? CLSEIS_OK : reject_samples(source, index, header, samples, error);
 }
 
@@ -111,17 +110,14 @@ typedef struct request {
     float *scratch; /* one trace, when only its samples can tell whether a header is live */
 } request;
 
-static clseis_status deliver(clseis_source *source, const clseis_trace_file *file,
-                             const unsigned char *stored, request *wanted, clseis_error *error)
+static clseis_status deliver(clseis_source *source, const clseis_trace_file *file, const unsigned char *stored,
+                             request *wanted, clseis_error *error)
 {
     const size_t index = wanted->first + wanted->done;
-    float *samples =
-        wanted->samples ? wanted->samples + wanted->done * source->layout.sample_count : wanted->scratch;
-    const clseis_status status =
-        decode(source, file, stored, index, &wanted->headers[wanted->done++], samples, error);
+    float *samples = wanted->samples ? wanted->samples + wanted->done * source->layout.sample_count : wanted->scratch;
+    const clseis_status status = decode(source, file, stored, index, &wanted->headers[wanted->done++], samples, error);
     if (status != CLSEIS_OK && error)
-        clseis_error_set(error, status, "%s: %s", clseis_source_trace_name(source, index).text,
-                         error->message);
+        clseis_error_set(error, status, "%s: %s", clseis_source_trace_name(source, index).text, error->message);
     return status;
 }
 
@@ -131,21 +127,19 @@ static clseis_status read_from_file(clseis_source *source, request *wanted, clse
     const size_t file_index = file_holding(source, wanted->first + wanted->done);
     clseis_trace_file *file = &source->files[file_index];
     const clseis_framing *framing = &file->framing;
-    const bool skips_samples = !wanted->samples && !wanted->scratch && file->input.seekable &&
-                               framing->trace_bytes >= LONG_TRACE_BYTES;
+    const bool skips_samples =
+        !wanted->samples && !wanted->scratch && file->input.seekable && framing->trace_bytes >= LONG_TRACE_BYTES;
     const size_t block_traces = skips_samples ? 1 : clseis_max(BLOCK_BYTES / framing->trace_bytes, 1);
     unsigned char *block = malloc(block_traces * framing->trace_bytes);
     clseis_status status = block ? CLSEIS_OK : clseis_fail_memory(error, "reading traces");
 
     size_t next = wanted->first + wanted->done - source->first_traces[file_index];
     while (status == CLSEIS_OK && wanted->done < wanted->count && next < file->trace_count) {
-        size_t count =
-            clseis_min(clseis_min(block_traces, wanted->count - wanted->done), file->trace_count - next);
+        size_t count = clseis_min(clseis_min(block_traces, wanted->count - wanted->done), file->trace_count - next);
         size_t bytes = 0;
-        status = skips_samples
-                     ? clseis_input_read(&file->input, framing->first_byte + next * framing->trace_bytes,
-                                         block, framing->header_bytes, &bytes, error)
-                     : clseis_trace_file_read(file, next, &count, block, error);
+        status = skips_samples ? clseis_input_read(&file->input, framing->first_byte + next * framing->trace_bytes,
+                                                   block, framing->header_bytes, &bytes, error)
+                               : clseis_trace_file_read(file, next, &count, block, error);
         for (size_t i = 0; status == CLSEIS_OK && i < count; i++)
             status = deliver(source, file, block + i * framing->trace_bytes, wanted, error);
         next += count;
@@ -164,8 +158,8 @@ static clseis_status fulfil(clseis_source *source, request *wanted, clseis_error
     clseis_status status = CLSEIS_OK;
     while (status == CLSEIS_OK && wanted->done < wanted->count &&
            wanted->first + wanted->done < clseis_source_trace_count(source))
-        status = source->file_count > 0 ? read_from_file(source, wanted, error)
-                                        : deliver(source, NULL, NULL, wanted, error);
+        status =
+            source->file_count > 0 ? read_from_file(source, wanted, error) : deliver(source, NULL, NULL, wanted, error);
     free(wanted->scratch);
     return status;
 }
@@ -174,12 +168,11 @@ clseis_status clseis_source_read(clseis_source *source, size_t first, size_t cou
                                  float *samples, clseis_error *error)
 {
     assert(first + count <= clseis_source_trace_count(source));
-    return fulfil(
-        source, &(request){ .first = first, .count = count, .headers = headers, .samples = samples }, error);
+    return fulfil(source, &(request){ .first = first, .count = count, .headers = headers, .samples = samples }, error);
 }
 
-clseis_status clseis_source_next(clseis_source *source, size_t capacity, clseis_header *headers,
-                                 float *samples, size_t *count, clseis_error *error)
+clseis_status clseis_source_next(clseis_source *source, size_t capacity, clseis_header *headers, float *samples,
+                                 size_t *count, clseis_error *error)
 {
     request wanted = { .first = source->next, .count = capacity, .headers = headers, .samples = samples };
     const clseis_status status = fulfil(source, &wanted, error);

@@ -62,19 +62,17 @@ static path_text path_of_descriptor(int descriptor)
     return path;
 }
 
-/* Gives `nameless` a hidden name beside the target, or with -1 creates a file there. Returns its descriptor.
- */
+/* Gives `nameless` a hidden name beside the target, or with -1 creates a file there. Returns its descriptor. */
 static int name_aside(clseis_staged *staged, int nameless)
 {
     for (unsigned attempt = 0;; attempt++) {
         path_text aside;
-        snprintf(aside.text, sizeof aside.text, "%s/.clseis-%d-%u.part", folder_of(staged->target).text,
-                 getpid(), attempt);
+        snprintf(aside.text, sizeof aside.text, "%s/.clseis-%d-%u.part", folder_of(staged->target).text, getpid(),
+                 attempt);
         int descriptor = nameless;
         if (nameless < 0)
             descriptor = open(aside.text, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-        else if (linkat(AT_FDCWD, path_of_descriptor(nameless).text, AT_FDCWD, aside.text,
-                        AT_SYMLINK_FOLLOW) != 0)
+        else if (linkat(AT_FDCWD, path_of_descriptor(nameless).text, AT_FDCWD, aside.text, AT_SYMLINK_FOLLOW) != 0)
             descriptor = -1;
         if (descriptor >= 0)
             staged->aside = aside;
@@ -225,6 +223,6 @@ bool clseis_path_would_replace(const char *output, const char *other)
         return a_exists && b_exists && S_ISREG(a.st_mode) && is_same_node(&a, &b);
 
     path_text first = follow_links(output), second = follow_links(other);
-    return stat(folder_of(first).text, &a) == 0 && stat(folder_of(second).text, &b) == 0 &&
-           is_same_node(&a, &b) && !strcmp(basename(first.text), basename(second.text));
+    return stat(folder_of(first).text, &a) == 0 && stat(folder_of(second).text, &b) == 0 && is_same_node(&a, &b) &&
+           !strcmp(basename(first.text), basename(second.text));
 }

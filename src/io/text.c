@@ -51,8 +51,7 @@ clseis_status clseis_text_read(const char *path, char **text, clseis_error *erro
     else if (length <= 0)
         status = clseis_fail(error, CLSEIS_FILE_FAILED, "%s is empty", path);
     else if ((*text)[length - 1] == 0)
-        status = clseis_fail(error, CLSEIS_BAD_INPUT, "%s is not plain text; save it as CSV or text in UTF-8",
-                             path);
+        status = clseis_fail(error, CLSEIS_BAD_INPUT, "%s is not plain text; save it as CSV or text in UTF-8", path);
     fclose(file);
 
     if (status == CLSEIS_OK) {

@@ -12,8 +12,7 @@ clseis_status clseis_text_read(const char *path, char **text, clseis_error *erro
 /* The most lines that `text` can hold. */
 size_t clseis_text_line_count(const char *text);
 
-/* Whether these characters are one finite number. `decimal_mark` is '.' or ','; the other may group
- * thousands. */
+/* Whether these characters are one finite number. `decimal_mark` is '.' or ','; the other may group thousands. */
 bool clseis_text_number(const char *text, size_t length, char decimal_mark, double *number);
 
 /* Where one of `names` ("sx source_x") stands among the words of `text`, without regard to case or to what

@@ -36,8 +36,7 @@ bool clseis_text_is_plausible(const unsigned char *bytes)
     return count_ascii(bytes) > most || count_ebcdic(bytes) > most;
 }
 
-static clseis_status convert(const char *from, const void *input, const char *to, void *output,
-                             clseis_error *error)
+static clseis_status convert(const char *from, const void *input, const char *to, void *output, clseis_error *error)
 {
     iconv_t converter = iconv_open(to, from);
     if ((intptr_t)converter == -1)

@@ -19,16 +19,14 @@ const unsigned char *clseis_trace_file_head_trace(const clseis_trace_file *file,
 static double binary_word(const clseis_trace_file *file, size_t offset, clseis_number_type type)
 {
     const clseis_framing *framing = &file->framing;
-    return framing->type == CLSEIS_SEGY ? clseis_number_load(file->input.head + offset, type, framing->order)
-                                        : 0;
+    return framing->type == CLSEIS_SEGY ? clseis_number_load(file->input.head + offset, type, framing->order) : 0;
 }
 
 /* A transfer in text mode puts a CR before every LF byte. By chance, only one LF in 256 has one. */
 static bool has_crlf_damage(const clseis_input *input)
 {
-    const size_t text_end = input->head_bytes >= CLSEIS_TEXT_BYTES && clseis_text_is_plausible(input->head)
-                                ? CLSEIS_TEXT_BYTES
-                                : 0;
+    const size_t text_end =
+        input->head_bytes >= CLSEIS_TEXT_BYTES && clseis_text_is_plausible(input->head) ? CLSEIS_TEXT_BYTES : 0;
     size_t pairs = 0;
     for (size_t i = 1; i < input->head_bytes; i++) {
         if (input->head[i] != '\n')
@@ -58,13 +56,11 @@ static clseis_status find_framing(clseis_trace_file *file, clseis_monitor *monit
         return status;
 
     if (!reading->whole_traces)
-        return clseis_fail(
-            error, CLSEIS_BAD_INPUT,
-            "%s is damaged: a transfer in text mode turned its LF bytes into CRLF, so its traces are "
-            "misaligned; copy it again as binary, or give --whole-traces to undo that while reading",
-            input->name);
-    clseis_warn(monitor, "%s was damaged by a transfer in text mode; its CRLF bytes are read as LF",
-                input->name);
+        return clseis_fail(error, CLSEIS_BAD_INPUT,
+                           "%s is damaged: a transfer in text mode turned its LF bytes into CRLF, so its traces are "
+                           "misaligned; copy it again as binary, or give --whole-traces to undo that while reading",
+                           input->name);
+    clseis_warn(monitor, "%s was damaged by a transfer in text mode; its CRLF bytes are read as LF", input->name);
     CLSEIS_TRY(clseis_input_spool(input, true, monitor, error));
     return clseis_framing_find(input, reading, &file->framing, error);
 }
@@ -98,14 +94,12 @@ static void study_first_traces(clseis_trace_file *file)
         const unsigned char *stored = clseis_trace_file_head_trace(file, i);
         if (!clseis_header_is_live(&file->dialect, stored))
             continue;
-        scalars_standard &=
-            clseis_scalar_is_standard(clseis_header_word(&file->dialect, stored, CLSEIS_SCALTI));
+        scalars_standard &= clseis_scalar_is_standard(clseis_header_word(&file->dialect, stored, CLSEIS_SCALTI));
         if (!first)
             continue;
         first = false;
         file->trace_interval_us = stated_interval_us(file, stored);
-        /* SEG-Y that ends on a whole trace has shown its framing to be right, whatever stale counts it holds.
-         */
+        /* SEG-Y that ends on a whole trace has shown its framing to be right, whatever stale counts it holds. */
         file->checks_sample_counts =
             clseis_header_word(&file->dialect, stored, CLSEIS_NS) == (double)file->framing.sample_count &&
             !((is_segy || file->dialect.reading->sample_count > 0) && ends_on_a_trace(file));
@@ -114,8 +108,7 @@ static void study_first_traces(clseis_trace_file *file)
         file->trace_interval_us = stated_interval_us(file, clseis_trace_file_head_trace(file, 0));
     /* Before rev 1 the time scalar's bytes were unassigned, but many writers never set the revision. */
     const bool revised = binary_word(file, CLSEIS_SEGY_REVISION, CLSEIS_UINT16) != 0;
-    file->dialect.scales_times =
-        (is_segy && (revised || scalars_standard)) || file->dialect.map->moved[CLSEIS_SCALTI];
+    file->dialect.scales_times = (is_segy && (revised || scalars_standard)) || file->dialect.map->moved[CLSEIS_SCALTI];
 }
 
 /* Intervals above 32767 us are real, but an odd one there is more likely a negative number. */
@@ -126,8 +119,7 @@ static bool looks_negative(double interval_us)
 
 static void find_interval(clseis_trace_file *file, clseis_monitor *monitor)
 {
-    double in_binary = binary_word(file, CLSEIS_SEGY_INTERVAL, CLSEIS_UINT16),
-           in_trace = file->trace_interval_us;
+    double in_binary = binary_word(file, CLSEIS_SEGY_INTERVAL, CLSEIS_UINT16), in_trace = file->trace_interval_us;
     const bool is_revision_2 = binary_word(file, CLSEIS_SEGY_REVISION, CLSEIS_UINT8) == 2;
     const double precise = is_revision_2 ? binary_word(file, CLSEIS_SEGY_LONG_INTERVAL, CLSEIS_DOUBLE) : 0;
     if (precise >= 1e-3 && precise < 1e6)
@@ -143,8 +135,8 @@ static void find_interval(clseis_trace_file *file, clseis_monitor *monitor)
              "the binary header says %g us and the trace headers %g us", in_binary, in_trace);
     if (looks_negative(in_binary) != looks_negative(in_trace)) {
         file->layout.dt_s = fmin(in_binary, in_trace) / 1e6;
-        clseis_warn(monitor, "%s: the sample interval is taken as %g s, though %s; --dt sets another",
-                    file->input.name, file->layout.dt_s, file->interval_doubt);
+        clseis_warn(monitor, "%s: the sample interval is taken as %g s, though %s; --dt sets another", file->input.name,
+                    file->layout.dt_s, file->interval_doubt);
     }
 }
 
@@ -157,8 +149,8 @@ static clseis_status find_misaligned(clseis_trace_file *file, size_t *index, cls
     for (*index = can_tell ? 0 : file->trace_count; *index < file->trace_count; ++*index) {
         unsigned char stored[CLSEIS_HEADER_BYTES];
         size_t count = 0;
-        CLSEIS_TRY(clseis_input_read(&file->input, framing->first_byte + *index * framing->trace_bytes,
-                                     stored, sizeof stored, &count, error));
+        CLSEIS_TRY(clseis_input_read(&file->input, framing->first_byte + *index * framing->trace_bytes, stored,
+                                     sizeof stored, &count, error));
         if (clseis_header_is_live(&file->dialect, stored) &&
             clseis_header_word(&file->dialect, stored, CLSEIS_NS) != (double)framing->sample_count)
             break;
@@ -175,8 +167,7 @@ static clseis_status count_traces(clseis_trace_file *file, clseis_error *error)
     if (ends_on_a_trace(file))
         return CLSEIS_OK;
     if (span == 0)
-        return clseis_fail(error, CLSEIS_BAD_INPUT, "%s is cut off within its extended text headers",
-                           file->input.name);
+        return clseis_fail(error, CLSEIS_BAD_INPUT, "%s is cut off within its extended text headers", file->input.name);
 
     size_t misaligned = 0;
     CLSEIS_TRY(find_misaligned(file, &misaligned, error));
@@ -188,21 +179,19 @@ static clseis_status count_traces(clseis_trace_file *file, clseis_error *error)
     if (file->dialect.reading->whole_traces)
         return CLSEIS_OK;
     if (is_cut)
-        return clseis_fail(
-            error, CLSEIS_BAD_INPUT,
-            "%s is cut off: its last trace, %zu, is partial, with %zu of its %zu bytes; copy the file "
-            "again, or give --whole-traces to use the %zu whole ones",
-            file->input.name, whole + 1, file->cut_bytes, framing->trace_bytes, whole);
-    return clseis_fail(
-        error, CLSEIS_BAD_INPUT,
-        "%s is damaged, or its traces vary in length: trace %zu does not state %zu samples like those "
-        "before it; give --whole-traces to use the first %zu",
-        file->input.name, misaligned + 1, framing->sample_count, whole);
+        return clseis_fail(error, CLSEIS_BAD_INPUT,
+                           "%s is cut off: its last trace, %zu, is partial, with %zu of its %zu bytes; copy the file "
+                           "again, or give --whole-traces to use the %zu whole ones",
+                           file->input.name, whole + 1, file->cut_bytes, framing->trace_bytes, whole);
+    return clseis_fail(error, CLSEIS_BAD_INPUT,
+                       "%s is damaged, or its traces vary in length: trace %zu does not state %zu samples like those "
+                       "before it; give --whole-traces to use the first %zu",
+                       file->input.name, misaligned + 1, framing->sample_count, whole);
 }
 
-clseis_status clseis_trace_file_open(const char *path, const clseis_reading *reading,
-                                     const clseis_word_map *map, bool seekable, clseis_monitor *monitor,
-                                     clseis_trace_file *file, clseis_error *error)
+clseis_status clseis_trace_file_open(const char *path, const clseis_reading *reading, const clseis_word_map *map,
+                                     bool seekable, clseis_monitor *monitor, clseis_trace_file *file,
+                                     clseis_error *error)
 {
     file->dialect = (clseis_dialect){ .framing = &file->framing, .reading = reading, .map = map };
     file->trace_count = SIZE_MAX;
@@ -225,8 +214,8 @@ clseis_status clseis_trace_file_open(const char *path, const clseis_reading *rea
     return file->input.size == CLSEIS_SIZE_UNKNOWN ? CLSEIS_OK : count_traces(file, error);
 }
 
-clseis_status clseis_trace_file_read(clseis_trace_file *file, size_t first, size_t *count,
-                                     unsigned char *stored, clseis_error *error)
+clseis_status clseis_trace_file_read(clseis_trace_file *file, size_t first, size_t *count, unsigned char *stored,
+                                     clseis_error *error)
 {
     const clseis_framing *framing = &file->framing;
     size_t bytes = 0;
@@ -245,11 +234,10 @@ clseis_status clseis_trace_file_decode(const clseis_trace_file *file, const unsi
         return CLSEIS_OK;
     const double samples = clseis_header_word(&file->dialect, stored, CLSEIS_NS);
     if (file->checks_sample_counts && samples != 0 && samples != (double)file->layout.sample_count)
-        return clseis_fail(
-            error, CLSEIS_BAD_INPUT,
-            "its header states %g samples, not %zu like those before it: the input is damaged, or its "
-            "traces vary in length; if only the header is wrong, give --trace-samples",
-            samples, file->layout.sample_count);
+        return clseis_fail(error, CLSEIS_BAD_INPUT,
+                           "its header states %g samples, not %zu like those before it: the input is damaged, or its "
+                           "traces vary in length; if only the header is wrong, give --trace-samples",
+                           samples, file->layout.sample_count);
     const double interval_us = stated_interval_us(file, stored);
     if (isnan(file->dialect.reading->dt_s) && file->trace_interval_us != 0 && interval_us != 0 &&
         interval_us != file->trace_interval_us)

@@ -21,17 +21,17 @@ typedef struct clseis_trace_file {
 
 /* Fills a zeroed `file`, which must not move. Close its input even if this fails. `reading` and `map` are
  * borrowed. With `seekable`, a pipe is first saved. */
-clseis_status clseis_trace_file_open(const char *path, const clseis_reading *reading,
-                                     const clseis_word_map *map, bool seekable, clseis_monitor *monitor,
-                                     clseis_trace_file *file, clseis_error *error);
+clseis_status clseis_trace_file_open(const char *path, const clseis_reading *reading, const clseis_word_map *map,
+                                     bool seekable, clseis_monitor *monitor, clseis_trace_file *file,
+                                     clseis_error *error);
 
 /* The traces in the input's head, just after opening: their number, and each as stored. */
 size_t clseis_trace_file_head_count(const clseis_trace_file *file);
 const unsigned char *clseis_trace_file_head_trace(const clseis_trace_file *file, size_t index);
 
 /* Reads *count traces from `first` on, as stored. Lowers *count at the end of a pipe. */
-clseis_status clseis_trace_file_read(clseis_trace_file *file, size_t first, size_t *count,
-                                     unsigned char *stored, clseis_error *error);
+clseis_status clseis_trace_file_read(clseis_trace_file *file, size_t first, size_t *count, unsigned char *stored,
+                                     clseis_error *error);
 
 /* Decodes a header, and checks it against the file's. A refusal names the word; the caller adds the trace. */
 clseis_status clseis_trace_file_decode(const clseis_trace_file *file, const unsigned char *stored,

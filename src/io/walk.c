@@ -2,8 +2,8 @@
 
 #include "base/sizes.h"
 
-clseis_status clseis_source_walk(clseis_source *source, clseis_monitor *monitor, clseis_visitor *visit,
-                                 void *user, clseis_error *error)
+clseis_status clseis_source_walk(clseis_source *source, clseis_monitor *monitor, clseis_visitor *visit, void *user,
+                                 clseis_error *error)
 {
     clseis_header headers[64];
     const size_t total = clseis_source_trace_count(source);

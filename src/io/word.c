@@ -67,12 +67,10 @@ const clseis_named_word clseis_standard_words[] = {
 static clseis_status find_type(const char *name, clseis_number_type *type, clseis_error *error)
 {
     for (*type = 0; *type < CLSEIS_NUMBER_TYPES; ++*type)
-        if (!strcasecmp(name, clseis_numbers[*type].short_name) ||
-            !strcasecmp(name, clseis_number_names[*type]))
+        if (!strcasecmp(name, clseis_numbers[*type].short_name) || !strcasecmp(name, clseis_number_names[*type]))
             return CLSEIS_OK;
     return clseis_fail(error, CLSEIS_BAD_OPTION,
-                       "\"%s\" is no type of header word; use i1, i2, i4, i8, u1, u2, u4, u8, f4, f8 or ibm",
-                       name);
+                       "\"%s\" is no type of header word; use i1, i2, i4, i8, u1, u2, u4, u8, f4, f8 or ibm", name);
 }
 
 /* A byte without a type keeps the type that `word` comes with. */
@@ -90,15 +88,13 @@ static clseis_status locate(const char *name, clseis_word *word, clseis_error *e
     char *end;
     const long byte = strtol(name, &end, 10);
     if (end == name || (*end && *end != ':'))
-        return clseis_fail(
-            error, CLSEIS_BAD_OPTION,
-            "\"%s\" is no header word: give a name such as fldr, or BYTE:TYPE such as 189:i4%s", name,
-            guess.hint);
+        return clseis_fail(error, CLSEIS_BAD_OPTION,
+                           "\"%s\" is no header word: give a name such as fldr, or BYTE:TYPE such as 189:i4%s", name,
+                           guess.hint);
     if (*end)
         CLSEIS_TRY(find_type(end + 1, &word->type, error));
     if (byte < 1 || byte > CLSEIS_HEADER_BYTES + 1 - (long)clseis_numbers[word->type].bytes)
-        return clseis_fail(error, CLSEIS_BAD_OPTION, "the word %s does not lie within header bytes 1 to 240",
-                           name);
+        return clseis_fail(error, CLSEIS_BAD_OPTION, "the word %s does not lie within header bytes 1 to 240", name);
     word->offset = (unsigned)byte - 1;
     return CLSEIS_OK;
 }
@@ -132,8 +128,7 @@ static clseis_status move_word(const char *name, const char *place, clseis_word_
         const size_t used = strlen(known);
         snprintf(known + used, sizeof known - used, " %s", clseis_standard_words[key].name);
     }
-    return clseis_fail(error, CLSEIS_BAD_OPTION, "--header-words: \"%s\" is none of the words in use:%s",
-                       name, known);
+    return clseis_fail(error, CLSEIS_BAD_OPTION, "--header-words: \"%s\" is none of the words in use:%s", name, known);
 }
 
 clseis_status clseis_word_map_parse(const char *changes, clseis_word_map *map, clseis_error *error)
@@ -147,8 +142,7 @@ clseis_status clseis_word_map_parse(const char *changes, clseis_word_map *map, c
         int length = 0;
         if (sscanf(changes, "%31[^=, ] = %31[^, ]%n", name, place, &length) != 2)
             return clseis_fail(error, CLSEIS_BAD_OPTION,
-                               "--header-words: \"%s\" is not NAME=BYTE:TYPE, as in sx=181:i4,sy=185:i4",
-                               changes);
+                               "--header-words: \"%s\" is not NAME=BYTE:TYPE, as in sx=181:i4,sy=185:i4", changes);
         CLSEIS_TRY(move_word(name, place, map, error));
         changes += length;
     }
@@ -157,9 +151,8 @@ clseis_status clseis_word_map_parse(const char *changes, clseis_word_map *map, c
 
 void clseis_words_swap(unsigned char header[CLSEIS_HEADER_BYTES])
 {
-    static const unsigned char long_words[] = { 0,   4,   8,   12,  16,  20,  24,  36,  40, 44,
-                                                48,  52,  56,  60,  64,  72,  76,  80,  84, 180,
-                                                184, 188, 192, 196, 204, 218, 224, 232, 236 };
+    static const unsigned char long_words[] = { 0,  4,  8,  12, 16,  20,  24,  36,  40,  44,  48,  52,  56,  60, 64,
+                                                72, 76, 80, 84, 180, 184, 188, 192, 196, 204, 218, 224, 232, 236 };
     /* Swaps all as 16-bit words, and then the two halves of each 32-bit word. */
     for (size_t i = 0; i < CLSEIS_HEADER_BYTES; i += 2) {
         const uint16_t word = clseis_load_16(header + i, true);

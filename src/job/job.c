@@ -16,8 +16,7 @@ static const size_t FIRST_CLUSTER_BYTES = SIZE_UP_TO(clseis_cluster, fetch_add);
 static clseis_status check_size(const char *type, size_t bytes, size_t first_bytes, clseis_error *error)
 {
     if (bytes < first_bytes)
-        return clseis_fail(error, CLSEIS_BAD_OPTION, "%s.size is %zu; set it to sizeof(%s)", type, bytes,
-                           type);
+        return clseis_fail(error, CLSEIS_BAD_OPTION, "%s.size is %zu; set it to sizeof(%s)", type, bytes, type);
     return CLSEIS_OK;
 }
 
@@ -67,8 +66,7 @@ clseis_status clseis_job_add_input(clseis_job *job, const char *path, clseis_err
 clseis_status clseis_job_set_traces(clseis_job *job, const clseis_traces *traces, clseis_error *error)
 {
     if (!(job->settings->command->shares & CLSEIS_READS_TRACES))
-        return clseis_fail(error, CLSEIS_BAD_OPTION, "%s takes no traces from memory",
-                           job->settings->command->name);
+        return clseis_fail(error, CLSEIS_BAD_OPTION, "%s takes no traces from memory", job->settings->command->name);
     CLSEIS_TRY(check_size("clseis_traces", traces->size, FIRST_TRACES_BYTES, error));
     memcpy(&job->settings->traces, traces, clseis_min(traces->size, sizeof *traces));
     job->settings->traces.size = sizeof *traces;
@@ -103,16 +101,14 @@ const char *clseis_job_report(const clseis_job *job)
     return job->report;
 }
 
-clseis_status clseis_job_result(const clseis_job *job, const char *name, clseis_traces *traces,
-                                clseis_error *error)
+clseis_status clseis_job_result(const clseis_job *job, const char *name, clseis_traces *traces, clseis_error *error)
 {
     const size_t size = traces->size;
     CLSEIS_TRY(check_size("clseis_traces", size, FIRST_TRACES_BYTES, error));
     const clseis_output *output = clseis_outputs_find(&job->outputs, name);
     if (!output || output->file || !output->sink)
         return clseis_fail(error, CLSEIS_BAD_OPTION,
-                           "no traces were kept for \"%s\"; set it to CLSEIS_IN_MEMORY and run the job",
-                           name);
+                           "no traces were kept for \"%s\"; set it to CLSEIS_IN_MEMORY and run the job", name);
     clseis_traces kept = clseis_sink_traces(output->sink);
     kept.size = size;
     memcpy(traces, &kept, clseis_min(size, sizeof kept));

@@ -23,8 +23,7 @@ static clseis_status take_inputs(clseis_settings *settings, const json_t *inputs
 }
 
 /* Keys may be spelled as flags or as Python keywords: "--max-dip", "max-dip" or "max_dip". */
-static clseis_status find_row(clseis_settings *settings, const char *key, clseis_setting **row,
-                              clseis_error *error)
+static clseis_status find_row(clseis_settings *settings, const char *key, clseis_setting **row, clseis_error *error)
 {
     char name[80];
     snprintf(name, sizeof name, "%s", key + strspn(key, "-"));
@@ -33,8 +32,8 @@ static clseis_status find_row(clseis_settings *settings, const char *key, clseis
     return clseis_settings_find(settings, name, row, error);
 }
 
-static clseis_status take_option(clseis_settings *settings, const char *key, const json_t *value,
-                                 bool skips_outputs, clseis_error *error)
+static clseis_status take_option(clseis_settings *settings, const char *key, const json_t *value, bool skips_outputs,
+                                 clseis_error *error)
 {
     clseis_setting *row = NULL;
     CLSEIS_TRY(find_row(settings, key, &row, error));
@@ -63,16 +62,14 @@ static clseis_status take_all(clseis_settings *settings, json_t *file, clseis_er
                            settings->command->name);
     const json_t *format = json_object_get(file, "report_format");
     if (json_number_value(format) > CLSEIS_REPORT_FORMAT)
-        return clseis_fail(error, CLSEIS_BAD_OPTION,
-                           "it is a report of format %g, which needs a newer clseis",
+        return clseis_fail(error, CLSEIS_BAD_OPTION, "it is a report of format %g, which needs a newer clseis",
                            json_number_value(format));
     json_t *nested = json_object_get(file, "options");
     json_t *options = format ? nested : file;
     if (!format && json_is_object(nested) && json_object_update_missing(file, nested) == 0)
         json_object_del(file, "options");
     if (!json_is_object(options))
-        return clseis_fail(error, CLSEIS_BAD_OPTION,
-                           "it holds no object of options, such as {\"memory\": \"8G\"}");
+        return clseis_fail(error, CLSEIS_BAD_OPTION, "it holds no object of options, such as {\"memory\": \"8G\"}");
     CLSEIS_TRY(take_inputs(settings, json_object_get(file, "inputs"), error));
     json_object_del(file, "command");
     json_object_del(file, "inputs");
@@ -87,8 +84,7 @@ static clseis_status take_all(clseis_settings *settings, json_t *file, clseis_er
     return CLSEIS_OK;
 }
 
-clseis_status clseis_params_read(clseis_settings *settings, FILE *stream, const char *name,
-                                 clseis_error *error)
+clseis_status clseis_params_read(clseis_settings *settings, FILE *stream, const char *name, clseis_error *error)
 {
     json_error_t syntax;
     /* Windows editors begin a file with a byte order mark. */
@@ -96,10 +92,9 @@ clseis_status clseis_params_read(clseis_settings *settings, FILE *stream, const 
         return clseis_fail(error, CLSEIS_FILE_FAILED, "cannot read %s: %s", name, strerror(errno));
     json_t *file = json_loadf(stream, JSON_REJECT_DUPLICATES, &syntax);
     if (!file)
-        return clseis_fail(
-            error, CLSEIS_BAD_OPTION,
-            "%s, line %d, column %d: %s; write JSON in UTF-8, without comments or trailing commas", name,
-            syntax.line, syntax.column, syntax.text);
+        return clseis_fail(error, CLSEIS_BAD_OPTION,
+                           "%s, line %d, column %d: %s; write JSON in UTF-8, without comments or trailing commas", name,
+                           syntax.line, syntax.column, syntax.text);
     clseis_error cause = { 0 };
     const clseis_status status = take_all(settings, file, &cause);
     json_decref(file);

@@ -5,8 +5,7 @@
 
 /* Sets what the caller has not. A caller who names the output is making something new, so a report's other
  * outputs and its checkpoint are then left alone. `name` is for messages. */
-clseis_status clseis_params_read(clseis_settings *settings, FILE *stream, const char *name,
-                                 clseis_error *error);
+clseis_status clseis_params_read(clseis_settings *settings, FILE *stream, const char *name, clseis_error *error);
 
 /* The same for the file that --params names, if any. */
 clseis_status clseis_params_apply(clseis_settings *settings, clseis_error *error);

@@ -111,8 +111,7 @@ static clseis_status add_hashes(const clseis_task *task, json_t *report, clseis_
         json_t *inputs = NULL;
         CLSEIS_TRY(clseis_source_identify(task->resources->source, &inputs, error));
         for (size_t i = 0; i < task->input_count; i++)
-            json_object_update_missing(json_array_get(json_object_get(report, "inputs"), i),
-                                       json_array_get(inputs, i));
+            json_object_update_missing(json_array_get(json_object_get(report, "inputs"), i), json_array_get(inputs, i));
         if (task->input_count == 0)
             json_object_set(report, "inputs", inputs);
         json_decref(inputs);

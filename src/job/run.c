@@ -59,8 +59,7 @@ static clseis_status run(clseis_job *job, clseis_task *task, clseis_error *error
 static void explain_interruption(const char *checkpoint, clseis_error *error)
 {
     if (checkpoint && access(checkpoint, F_OK) == 0)
-        clseis_error_set(error, CLSEIS_CANCELLED, "interrupted; the same command resumes from %s",
-                         checkpoint);
+        clseis_error_set(error, CLSEIS_CANCELLED, "interrupted; the same command resumes from %s", checkpoint);
     else
         clseis_error_set(error, CLSEIS_CANCELLED, "interrupted");
 }

@@ -81,8 +81,7 @@ static void print_command_cases(const char *name, const json_t *options)
     puts("' ;;");
 }
 
-/* Bash passes the word being typed as $2 and the one before as $3. With no words to offer, it offers files.
- */
+/* Bash passes the word being typed as $2 and the one before as $3. With no words to offer, it offers files. */
 static void print_completion(json_t *catalog)
 {
     const char *name = NULL;

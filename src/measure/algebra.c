@@ -41,13 +41,12 @@ static double product_error(const clseis_gemm_shape *shape, const float complex 
     const size_t n = shape->rows, size = n * n;
     misfit sums = { 0 };
     for (size_t place = 0; place < size; place++) {
-        const size_t a = place % shape->batch * size, b = shape->batch * size + a, i = place / n,
-                     j = place % n;
+        const size_t a = place % shape->batch * size, b = shape->batch * size + a, i = place / n, j = place % n;
         double complex sum = 0;
         for (size_t k = 0; k < n; k++)
-            sum += complex_noise_at(a + i * n + k) * (shape->kind == CLSEIS_A_B
-                                                          ? complex_noise_at(b + k * n + j)
-                                                          : conj(complex_noise_at(b + j * n + k)));
+            sum +=
+                complex_noise_at(a + i * n + k) *
+                (shape->kind == CLSEIS_A_B ? complex_noise_at(b + k * n + j) : conj(complex_noise_at(b + j * n + k)));
         compare(&sums, c[a + place], sum);
     }
     return sqrt(sums.difference / sums.norm);
@@ -57,10 +56,8 @@ static double product_error(const clseis_gemm_shape *shape, const float complex 
 static void multiply(const clseis_rig *rig, clseis_queue *queue, clseis_result *result)
 {
     const size_t n = rig->tiny ? 37 : 200, batch = rig->tiny ? 3 : 256, floats = 2 * batch * n * n;
-    const clseis_gemm_shape shapes[] = {
-        { .kind = CLSEIS_A_B, .rows = n, .columns = n, .depth = n, .batch = batch },
-        { .kind = CLSEIS_A_BH, .rows = n, .columns = n, .depth = n, .batch = batch }
-    };
+    const clseis_gemm_shape shapes[] = { { .kind = CLSEIS_A_B, .rows = n, .columns = n, .depth = n, .batch = batch },
+                                         { .kind = CLSEIS_A_BH, .rows = n, .columns = n, .depth = n, .batch = batch } };
     clseis_gemm *gemm = clseis_gemm_create(queue);
     const clseis_buffer *a = noise_buffer(queue, 0, floats), *b = noise_buffer(queue, floats, floats);
     clseis_buffer *products[] = { noise_buffer(queue, 0, floats), noise_buffer(queue, 0, floats) };
@@ -105,8 +102,7 @@ static void transform(const clseis_rig *rig, clseis_queue *queue, clseis_result 
 {
     const clseis_fft_shape shape =
         rig->tiny ? (clseis_fft_shape){ 256, 101, 129, 37 } : (clseis_fft_shape){ 1280, 626, 641, 40000 };
-    const size_t count = shape.max_traces, samples = count * shape.sample_count,
-                 bins = count * shape.bin_count;
+    const size_t count = shape.max_traces, samples = count * shape.sample_count, bins = count * shape.bin_count;
     clseis_fft *fft = clseis_fft_create(queue, &shape);
     const clseis_buffer *traces = noise_buffer(queue, 0, samples);
     clseis_buffer *spectra = clseis_buffer_create(queue, bins * sizeof(float complex));

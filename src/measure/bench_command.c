@@ -33,13 +33,10 @@ static const clseis_option table[] = {
 };
 // clang-format on
 
-static clseis_status measure_device(clseis_task *task, const bench_options *options,
-                                    const clseis_device *device, json_t *sheet, size_t *wrong_count,
-                                    clseis_error *error)
+static clseis_status measure_device(clseis_task *task, const bench_options *options, const clseis_device *device,
+                                    json_t *sheet, size_t *wrong_count, clseis_error *error)
 {
-    clseis_rig rig = { .monitor = task->monitor,
-                       .device = clseis_device_about(device),
-                       .tiny = options->tiny };
+    clseis_rig rig = { .monitor = task->monitor, .device = clseis_device_about(device), .tiny = options->tiny };
     clseis_tuning_describe(device, rig.settings);
     json_t *results = clseis_scores_add_run(sheet, &rig, options->label);
     clseis_note(task->monitor, "measuring device %zu (%s)", rig.device->number, rig.device->name);
@@ -56,8 +53,8 @@ static clseis_status measure_device(clseis_task *task, const bench_options *opti
     return CLSEIS_OK;
 }
 
-static clseis_status gather(clseis_task *task, const bench_options *options, json_t **sheet,
-                            size_t *wrong_count, clseis_error *error)
+static clseis_status gather(clseis_task *task, const bench_options *options, json_t **sheet, size_t *wrong_count,
+                            clseis_error *error)
 {
     for (size_t i = 0; i < task->input_count; i++)
         CLSEIS_TRY(clseis_scores_read(task->inputs[i], sheet, error));
@@ -72,8 +69,7 @@ static clseis_status gather(clseis_task *task, const bench_options *options, jso
     return CLSEIS_OK;
 }
 
-static clseis_status report(clseis_task *task, const bench_options *options, json_t **sheet,
-                            clseis_error *error)
+static clseis_status report(clseis_task *task, const bench_options *options, json_t **sheet, clseis_error *error)
 {
     FILE *output = NULL, *chart = NULL;
     size_t wrong_count = 0;

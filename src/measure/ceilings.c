@@ -33,10 +33,7 @@ static double error_from(clseis_queue *queue, clseis_buffer *buffer, size_t coun
 static void multiply_add(const clseis_rig *rig, clseis_queue *queue, clseis_result *result)
 {
     const item_shape shape = item_shape_of(queue);
-    const size_t items = rig->device->compute_units * shape.group *
-                         (rig->tiny         ? 1
-                          : shape.group > 1 ? 16
-                                            : 512);
+    const size_t items = rig->device->compute_units * shape.group * (rig->tiny ? 1 : shape.group > 1 ? 16 : 512);
     const size_t turns = rig->tiny ? 64 : 1 << 15;
     clseis_kernel *kernel = clseis_kernel_create(queue, "measure/ceilings.cl", "multiply_add", NULL);
     clseis_buffer *added = clseis_buffer_create(queue, items * sizeof(float));
@@ -51,11 +48,9 @@ static void multiply_add(const clseis_rig *rig, clseis_queue *queue, clseis_resu
 static void increment(const clseis_rig *rig, clseis_queue *queue, clseis_result *result)
 {
     const item_shape shape = item_shape_of(queue);
-    const size_t turns = shape.group > 1 ? 16 : 4096,
-                 group_bytes = shape.group * turns * shape.lanes * sizeof(float);
+    const size_t turns = shape.group > 1 ? 16 : 4096, group_bytes = shape.group * turns * shape.lanes * sizeof(float);
     const size_t beyond_caches = clseis_min((size_t)1 << 30, rig->device->max_buffer_bytes);
-    const size_t groups = rig->tiny ? 2 : clseis_max(beyond_caches / group_bytes, 1),
-                 bytes = groups * group_bytes;
+    const size_t groups = rig->tiny ? 2 : clseis_max(beyond_caches / group_bytes, 1), bytes = groups * group_bytes;
     clseis_kernel *kernel = clseis_kernel_create(queue, "measure/ceilings.cl", "increment", NULL);
     clseis_buffer *values = clseis_buffer_create(queue, bytes);
     clseis_buffer_zero(queue, values);

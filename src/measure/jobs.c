@@ -17,8 +17,7 @@ static int relay(void *monitor, clseis_event_kind kind, const char *text, double
 
 typedef struct job_call {
     const char *command;
-    char options[512]; /* NAME=VALUE, parted by spaces; only whole numbers are printed, for the locale's sake
-                        */
+    char options[512]; /* NAME=VALUE, parted by spaces; only whole numbers are printed, for the locale's sake */
 } job_call;
 
 static void add_options(job_call *call, const char *format, ...) CLSEIS_PRINTF(2);
@@ -32,8 +31,8 @@ static void add_options(job_call *call, const char *format, ...)
 }
 
 /* Replaces *job with a new one, and runs that. One with input runs on the rig's device. */
-static clseis_status run_job(const clseis_rig *rig, job_call call, const clseis_traces *input,
-                             clseis_job **job, clseis_traces *output, clseis_error *error)
+static clseis_status run_job(const clseis_rig *rig, job_call call, const clseis_traces *input, clseis_job **job,
+                             clseis_traces *output, clseis_error *error)
 {
     clseis_job_destroy(job);
     CLSEIS_TRY(clseis_job_create(call.command, job, error));
@@ -61,8 +60,8 @@ typedef struct job_pair {
     clseis_traces input, output;
 } job_pair;
 
-static clseis_status time_job(const clseis_rig *rig, const job_call *model, const job_call *timed,
-                              job_pair *pair, clseis_result *result, clseis_error *error)
+static clseis_status time_job(const clseis_rig *rig, const job_call *model, const job_call *timed, job_pair *pair,
+                              clseis_result *result, clseis_error *error)
 {
     CLSEIS_TRY(run_job(rig, *model, NULL, &pair->model, &pair->input, error));
     for (clseis_laps laps = { .limit = rig->tiny ? 1 : LAPS }; clseis_lap(&laps, NULL, result);)
@@ -96,8 +95,7 @@ static double image_error(const clseis_traces *image)
     for (size_t t = 0; t < image->sample_count; t++) {
         double expected = 0;
         for (size_t i = 0; i < CLSEIS_COUNT_OF(depths_m); i++) {
-            const double phase =
-                pow(M_PI * peak_hz * ((double)t * image->dt_s - 2 * depths_m[i] / velocity), 2);
+            const double phase = pow(M_PI * peak_hz * ((double)t * image->dt_s - 2 * depths_m[i] / velocity), 2);
             expected += reflectivity * (1 - 2 * phase) * exp(-phase);
         }
         for (size_t bin = image->count * 3 / 8; bin < image->count * 5 / 8; bin++) {
@@ -112,8 +110,7 @@ static clseis_status run_migration(const clseis_rig *rig, clseis_result *result,
 {
     const size_t bins = rig->tiny ? 161 : 401, offsets = rig->tiny ? 2 : 24, samples = rig->tiny ? 500 : 1500;
     job_call model = { "synth", "model=reflectors dt=0.002 bin=12.5" }, timed = { "pstm", "max-dip=90" };
-    add_options(&model,
-                " size=%zu offsets=0:%zu:25 samples=%zu velocity=%.0f frequency=%.0f reflectors=", bins,
+    add_options(&model, " size=%zu offsets=0:%zu:25 samples=%zu velocity=%.0f frequency=%.0f reflectors=", bins,
                 25 * (offsets - 1), samples, velocity, peak_hz);
     for (size_t i = 0; i < CLSEIS_COUNT_OF(depths_m); i++)
         add_options(&model, "%s%.0f,0,0,0.1", i ? "," : "", depths_m[i]);

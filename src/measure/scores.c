@@ -21,9 +21,9 @@ json_t *clseis_scores_create(bool tiny)
 
 json_t *clseis_scores_add_run(json_t *sheet, const clseis_rig *rig, const char *label)
 {
-    json_t *run = json_pack(
-        "{s:o, s:s, s:o, s:s, s:{}}", "label", clseis_json_text(label ? label : rig->device->name), "clseis",
-        clseis_version(), "device", clseis_device_describe(rig->device), "tuning", rig->settings, "results");
+    json_t *run =
+        json_pack("{s:o, s:s, s:o, s:s, s:{}}", "label", clseis_json_text(label ? label : rig->device->name), "clseis",
+                  clseis_version(), "device", clseis_device_describe(rig->device), "tuning", rig->settings, "results");
     json_t *results = json_object_get(run, "results");
     return json_array_append_new(json_object_get(sheet, "runs"), run) == 0 ? results : NULL;
 }
@@ -32,17 +32,13 @@ json_t *clseis_scores_add_run(json_t *sheet, const clseis_rig *rig, const char *
 static double figure_of(const json_t *results, const clseis_workload *workload, const char *key)
 {
     const json_t *result = json_object_get(results, workload->name), *number = json_object_get(result, key);
-    return json_is_true(json_object_get(result, "right")) && json_is_number(number)
-               ? json_number_value(number)
-               : NAN;
+    return json_is_true(json_object_get(result, "right")) && json_is_number(number) ? json_number_value(number) : NAN;
 }
 
 void clseis_scores_add_result(json_t *results, const clseis_workload *workload, const clseis_result *result)
 {
-    const double gflop_per_s = 1e-9 * result->flop / result->seconds,
-                 gb_per_s = 1e-9 * result->bytes / result->seconds;
-    json_t *entry =
-        json_pack("{s:s, s:b}", "unit", workload->unit, "right", clseis_result_is_right(workload, result));
+    const double gflop_per_s = 1e-9 * result->flop / result->seconds, gb_per_s = 1e-9 * result->bytes / result->seconds;
+    json_t *entry = json_pack("{s:s, s:b}", "unit", workload->unit, "right", clseis_result_is_right(workload, result));
     json_object_set(results, workload->name, entry);
     /* Jansson leaves out numbers that are not finite. */
     json_object_set_new(entry, "rate", json_real(result->amount / result->seconds));
@@ -61,23 +57,20 @@ static clseis_status check_file(const char *path, json_t *file, const json_t *sh
 {
     int version = 0, tiny = 0;
     json_t *runs = NULL;
-    if (json_unpack(file, "{s:i, s:b, s:o}", "workload_version", &version, "tiny", &tiny, "runs", &runs) !=
-            0 ||
+    if (json_unpack(file, "{s:i, s:b, s:o}", "workload_version", &version, "tiny", &tiny, "runs", &runs) != 0 ||
         json_array_size(runs) == 0)
-        return clseis_fail(error, CLSEIS_BAD_INPUT,
-                           "%s holds no results; make it with 'clseis bench -o FILE'", path);
+        return clseis_fail(error, CLSEIS_BAD_INPUT, "%s holds no results; make it with 'clseis bench -o FILE'", path);
     if (version != CLSEIS_WORKLOAD_VERSION)
-        return clseis_fail(
-            error, CLSEIS_BAD_INPUT,
-            "%s is from version %d of the workloads, and this program has version %d; measure again", path,
-            version, CLSEIS_WORKLOAD_VERSION);
+        return clseis_fail(error, CLSEIS_BAD_INPUT,
+                           "%s is from version %d of the workloads, and this program has version %d; measure again",
+                           path, version, CLSEIS_WORKLOAD_VERSION);
     if (sheet && tiny != json_is_true(json_object_get(sheet, "tiny")))
         return clseis_fail(error, CLSEIS_BAD_INPUT,
                            "%s was measured %s --tiny, unlike the files before it; leave it out", path,
                            tiny ? "with" : "without");
     if (json_array_size(runs) + json_array_size(json_object_get(sheet, "runs")) > MAX_RUNS)
-        return clseis_fail(error, CLSEIS_BAD_INPUT, "with %s there are more than %d runs; give fewer files",
-                           path, MAX_RUNS);
+        return clseis_fail(error, CLSEIS_BAD_INPUT, "with %s there are more than %d runs; give fewer files", path,
+                           MAX_RUNS);
     return CLSEIS_OK;
 }
 
@@ -90,8 +83,7 @@ clseis_status clseis_scores_read(const char *path, json_t **sheet, clseis_error 
     json_t *file = json_loadf(stream, 0, &problem);
     fclose(stream);
     if (!file)
-        return clseis_fail(error, CLSEIS_BAD_INPUT, "%s, line %d, is not JSON: %s", path, problem.line,
-                           problem.text);
+        return clseis_fail(error, CLSEIS_BAD_INPUT, "%s, line %d, is not JSON: %s", path, problem.line, problem.text);
 
     const clseis_status status = check_file(path, file, *sheet, error);
     if (status == CLSEIS_OK && *sheet)
@@ -120,21 +112,20 @@ static void list_row(const json_t *run, const clseis_workload *workload, clseis_
     clseis_list(monitor, "%-10s %9.2f %-17s %9.3f %9.0f%% %9.0f%% %8.1e  %s", workload->name,
                 figure_of(results, workload, "rate"), workload->unit, figure_of(results, workload, "seconds"),
                 100 * figure_of(results, workload, "arithmetic_share"),
-                100 * fmax(figure_of(results, workload, "bandwidth_share"), 0),
-                figure_of(results, workload, "error"), label_of(run));
+                100 * fmax(figure_of(results, workload, "bandwidth_share"), 0), figure_of(results, workload, "error"),
+                label_of(run));
 }
 
 static const char *size_remark(const json_t *sheet)
 {
-    return json_is_true(json_object_get(sheet, "tiny")) ? "Tiny sizes: these figures say nothing of speed"
-                                                        : NULL;
+    return json_is_true(json_object_get(sheet, "tiny")) ? "Tiny sizes: these figures say nothing of speed" : NULL;
 }
 
 void clseis_scores_list(const json_t *sheet, clseis_monitor *monitor)
 {
     const json_t *runs = json_object_get(sheet, "runs");
-    clseis_list(monitor, "%-10s %9s %-17s %9s %10s %10s %8s  %s", "workload", "rate", "", "seconds",
-                "arithmetic", "bandwidth", "error", "device");
+    clseis_list(monitor, "%-10s %9s %-17s %9s %10s %10s %8s  %s", "workload", "rate", "", "seconds", "arithmetic",
+                "bandwidth", "error", "device");
     for (size_t i = 0; i < CLSEIS_WORKLOAD_COUNT; i++)
         for (size_t run = 0; run < json_array_size(runs); run++)
             list_row(json_array_get(runs, run), clseis_workloads[i], monitor);
@@ -148,8 +139,8 @@ clseis_status clseis_scores_draw(const json_t *sheet, FILE *stream, clseis_error
     const json_t *runs = json_object_get(sheet, "runs");
     const size_t count = json_array_size(runs);
     clseis_figure *figure = NULL;
-    CLSEIS_TRY(clseis_figure_create(1400, 80 + ROWS * (130 + 34 * count), "clseis bench", size_remark(sheet),
-                                    &figure, error));
+    CLSEIS_TRY(
+        clseis_figure_create(1400, 80 + ROWS * (130 + 34 * count), "clseis bench", size_remark(sheet), &figure, error));
     for (size_t i = 0; i < CLSEIS_WORKLOAD_COUNT; i++) {
         const clseis_workload *workload = clseis_workloads[i];
         clseis_bar bars[MAX_RUNS];

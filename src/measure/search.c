@@ -24,24 +24,20 @@ static clseis_status time_entrant(const clseis_contest *contest, const char *nam
         const clseis_workload *judge = contest->judges[i];
         clseis_result result = { 0 };
         CLSEIS_TRY(clseis_progress(entry->rig.monitor, judge->name, 0, error));
-        if (judge->run(&entry->rig, &result, &failure) == CLSEIS_OK &&
-            !clseis_result_is_right(judge, &result))
-            clseis_error_set(&failure, CLSEIS_DEVICE_FAILED, "wrong answer, with an error of %.2g",
-                             result.error);
+        if (judge->run(&entry->rig, &result, &failure) == CLSEIS_OK && !clseis_result_is_right(judge, &result))
+            clseis_error_set(&failure, CLSEIS_DEVICE_FAILED, "wrong answer, with an error of %.2g", result.error);
         entry->seconds *= pow(result.seconds, 1 / (double)count);
         entry->fingerprint += result.fingerprint;
     }
     if (failure.status == CLSEIS_CANCELLED)
         return clseis_fail(error, CLSEIS_CANCELLED, "%s", failure.message);
-    if (failure.status == CLSEIS_OK && reference &&
-        !(fabs(entry->fingerprint - reference->fingerprint) < same_answer))
+    if (failure.status == CLSEIS_OK && reference && !(fabs(entry->fingerprint - reference->fingerprint) < same_answer))
         clseis_error_set(&failure, CLSEIS_DEVICE_FAILED, "it changes the answer");
 
     if (failure.status == CLSEIS_OK) {
         clseis_note(entry->rig.monitor, "%-9s %8.4f s  %s", contest->judges[0]->name, entry->seconds, name);
     } else {
-        clseis_note(entry->rig.monitor, "%-9s   rejected  %s: %s", contest->judges[0]->name, name,
-                    failure.message);
+        clseis_note(entry->rig.monitor, "%-9s   rejected  %s: %s", contest->judges[0]->name, name, failure.message);
         entry->seconds = INFINITY;
     }
     return CLSEIS_OK;

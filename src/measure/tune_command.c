@@ -56,8 +56,7 @@ static const struct {
 /* With --only, a step that two parts share is left out. */
 static bool is_chosen(const clseis_contest *contest, const tune_options *options)
 {
-    return options->only < 0 ||
-           (!contest->judges[1] && strcmp(contest->judges[0]->name, choices[options->only]) == 0);
+    return options->only < 0 || (!contest->judges[1] && strcmp(contest->judges[0]->name, choices[options->only]) == 0);
 }
 
 static clseis_status search(const tune_options *options, clseis_rig *rig, clseis_error *error)
@@ -66,8 +65,7 @@ static clseis_status search(const tune_options *options, clseis_rig *rig, clseis
         clseis_contest contest = steps[i].contest;
         if (options->tiny)
             contest.candidates[1] = NULL;
-        if ((steps[i].form == CLSEIS_FORM_AUTO || steps[i].form == rig->device->form) &&
-            is_chosen(&contest, options))
+        if ((steps[i].form == CLSEIS_FORM_AUTO || steps[i].form == rig->device->form) && is_chosen(&contest, options))
             CLSEIS_TRY(clseis_contest_hold(&contest, rig, error));
     }
     return CLSEIS_OK;
@@ -76,10 +74,9 @@ static clseis_status search(const tune_options *options, clseis_rig *rig, clseis
 static clseis_status tune_device(clseis_task *task, const tune_options *options, const clseis_device *device,
                                  clseis_error *error)
 {
-    clseis_rig rig = { .monitor = task->monitor,
-                       .device = clseis_device_about(device),
-                       .settings = "none",
-                       .tiny = options->tiny };
+    clseis_rig rig = {
+        .monitor = task->monitor, .device = clseis_device_about(device), .settings = "none", .tiny = options->tiny
+    };
     if (options->only >= 0)
         clseis_tuning_describe(device, rig.settings);
     if (!options->reset) {
@@ -101,8 +98,7 @@ static clseis_status run(clseis_task *task, const void *values, clseis_error *er
 {
     const tune_options *options = values;
     if (options->reset && (options->only >= 0 || options->tiny))
-        return clseis_fail(error, CLSEIS_BAD_OPTION,
-                           "--reset searches nothing, so leave out --only and --tiny");
+        return clseis_fail(error, CLSEIS_BAD_OPTION, "--reset searches nothing, so leave out --only and --tiny");
     const clseis_devices *devices = NULL;
     CLSEIS_TRY(clseis_task_open_devices(task, &devices, error));
     for (size_t i = 0; i < devices->count; i++)
@@ -114,14 +110,13 @@ const clseis_command clseis_tune_command = {
     .name = "tune",
     .summary = "Find a device's quickest kernel settings, and keep them",
     .usage = "[--device N]",
-    .description =
-        "Times vector widths, tile shapes, back ends and batch sizes on the workloads of bench, which takes "
-        "a "
-        "few minutes on an otherwise idle machine. A candidate whose answer is wrong is rejected, and one "
-        "that "
-        "gains less than 3% is passed over.\n"
-        "The winners are kept for this user, device and driver in ~/.config/clseis/tuning.json, or under "
-        "XDG_CONFIG_HOME, where later runs find them. The defaults need no tuning.",
+    .description = "Times vector widths, tile shapes, back ends and batch sizes on the workloads of bench, which takes "
+                   "a "
+                   "few minutes on an otherwise idle machine. A candidate whose answer is wrong is rejected, and one "
+                   "that "
+                   "gains less than 3% is passed over.\n"
+                   "The winners are kept for this user, device and driver in ~/.config/clseis/tuning.json, or under "
+                   "XDG_CONFIG_HOME, where later runs find them. The defaults need no tuning.",
     .examples = "clseis tune\nclseis tune --device gpu --only migration",
     .shares = CLSEIS_USES_DEVICES,
     .options = table,

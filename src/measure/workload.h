@@ -48,8 +48,7 @@ clseis_status clseis_rig_run(const clseis_rig *rig,
                              clseis_result *result, clseis_error *error);
 
 /* Times the runs of `for (clseis_laps laps = { .limit = n }; clseis_lap(&laps, queue, result);)`, and keeps
- * the best in the result. The first run builds the kernels, so n is at least 2. A null queue waits for none.
- */
+ * the best in the result. The first run builds the kernels, so n is at least 2. A null queue waits for none. */
 typedef struct clseis_laps {
     size_t limit, count;
     double start_s;

@@ -22,8 +22,7 @@ static void sum(void *values, size_t bytes, size_t value_bytes, MPI_Datatype typ
     for (size_t at = 0; at < bytes; at += CHUNK_BYTES) {
         const size_t count = (bytes - at < CHUNK_BYTES ? bytes - at : CHUNK_BYTES) / value_bytes;
         MPI_Request request;
-        MPI_Iallreduce(MPI_IN_PLACE, (char *)values + at, (int)count, type, MPI_SUM, MPI_COMM_WORLD,
-                       &request);
+        MPI_Iallreduce(MPI_IN_PLACE, (char *)values + at, (int)count, type, MPI_SUM, MPI_COMM_WORLD, &request);
         await(&request);
         MPI_Wait(&request, MPI_STATUS_IGNORE);
     }
@@ -73,8 +72,7 @@ static void join(clseis_cluster *cluster)
     MPI_Comm_free(&node);
 
     int64_t *counter = NULL;
-    MPI_Win_allocate(sizeof *counter, sizeof *counter, MPI_INFO_NULL, MPI_COMM_WORLD, &counter,
-                     &counter_window);
+    MPI_Win_allocate(sizeof *counter, sizeof *counter, MPI_INFO_NULL, MPI_COMM_WORLD, &counter, &counter_window);
     *counter = 0;
     MPI_Barrier(MPI_COMM_WORLD);
 

@@ -35,15 +35,13 @@ static void add_stations(void *user, size_t index, const clseis_header *header)
     if (!clseis_selection_holds(map->selection, index, header) ||
         fmod((double)index * (sqrt(5) - 1) / 2, 1) >= map->share)
         return;
-    if (header->source_x == 0 && header->source_y == 0 && header->receiver_x == 0 &&
-        header->receiver_y == 0) {
+    if (header->source_x == 0 && header->source_y == 0 && header->receiver_x == 0 && header->receiver_y == 0) {
         add_point(map, MIDPOINTS, header->cdp_x, header->cdp_y); /* a stack or an image */
         return;
     }
     add_point(map, SOURCES, header->source_x, header->source_y);
     add_point(map, RECEIVERS, header->receiver_x, header->receiver_y);
-    add_point(map, MIDPOINTS, (header->source_x + header->receiver_x) / 2,
-              (header->source_y + header->receiver_y) / 2);
+    add_point(map, MIDPOINTS, (header->source_x + header->receiver_x) / 2, (header->source_y + header->receiver_y) / 2);
 }
 
 static clseis_status draw_map(const clseis_plot *plot, size_t file, stations *map, clseis_figure *figure,
@@ -65,13 +63,10 @@ static clseis_status draw_map(const clseis_plot *plot, size_t file, stations *ma
     for (size_t kind = 0; kind < KINDS; kind++)
         series[kind] = (clseis_series){ names[kind], map->counts[kind], map->x[kind], map->y[kind] };
     const clseis_length_unit unit = clseis_source_layout(source)->unit;
-    const clseis_panel_title title =
-        clseis_plot_title(plot, file, map->share < 1 ? "a sample of the traces" : "");
+    const clseis_panel_title title = clseis_plot_title(plot, file, map->share < 1 ? "a sample of the traces" : "");
     const double width = 1 / (double)plot->source_count;
-    const clseis_frame frame = {
-        (double)file * width,       0, width, 1, title.text, CLSEIS_LABEL(unit, "x", ""),
-        CLSEIS_LABEL(unit, "y", "")
-    };
+    const clseis_frame frame = { (double)file * width,       0, width, 1, title.text, CLSEIS_LABEL(unit, "x", ""),
+                                 CLSEIS_LABEL(unit, "y", "") };
     clseis_figure_map(figure, &frame, series, KINDS);
     return CLSEIS_OK;
 }

@@ -39,8 +39,8 @@ typedef struct clseis_view {
 } clseis_view;
 
 /* The views that the options ask for, or else those that suit the first file. */
-clseis_status clseis_plot_choose_views(const clseis_plot *plot, clseis_view views[CLSEIS_MAX_VIEWS],
-                                       size_t *count, clseis_error *error);
+clseis_status clseis_plot_choose_views(const clseis_plot *plot, clseis_view views[CLSEIS_MAX_VIEWS], size_t *count,
+                                       clseis_error *error);
 
 typedef struct clseis_picture {
     clseis_mosaic *mosaic; /* the caller destroys it, even after a failure */

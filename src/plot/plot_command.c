@@ -61,15 +61,14 @@ static clseis_status open_inputs(clseis_plot *plot, clseis_error *error)
     const clseis_plot_options *options = plot->options;
     const char *ending = strrchr(options->output, '.');
     if (ending && !strchr(ending, '/') && strcasecmp(ending, ".png") != 0)
-        return clseis_fail(error, CLSEIS_BAD_OPTION,
-                           "plot writes only PNG, but --output is %s; end its name in .png", options->output);
+        return clseis_fail(error, CLSEIS_BAD_OPTION, "plot writes only PNG, but --output is %s; end its name in .png",
+                           options->output);
     if (plot->source_count == 0)
         return clseis_fail(error, CLSEIS_BAD_OPTION, "plot draws files, not traces in memory; name one");
     if (plot->source_count > CLSEIS_MAX_PLOT_FILES)
         return clseis_fail(error, CLSEIS_BAD_OPTION, "%zu files do not fit side by side; give at most %d",
                            plot->source_count, CLSEIS_MAX_PLOT_FILES);
-    if (options->map &&
-        !(isnan(options->inline_number) && isnan(options->crossline_number) && isnan(options->slice_s)))
+    if (options->map && !(isnan(options->inline_number) && isnan(options->crossline_number) && isnan(options->slice_s)))
         return clseis_fail(
             error, CLSEIS_BAD_OPTION,
             "--map cannot be drawn with --inline, --crossline or --slice; choose its traces with --select");
@@ -87,8 +86,8 @@ static clseis_status run(clseis_task *task, const void *values, clseis_error *er
     clseis_figure *figure = NULL;
     CLSEIS_TRY(open_inputs(&plot, error));
     CLSEIS_TRY(clseis_task_open_stream(task, "output", &stream, error));
-    CLSEIS_TRY(clseis_figure_create((size_t)options->size.values[0], (size_t)options->size.values[1],
-                                    options->title, NULL, &figure, error));
+    CLSEIS_TRY(clseis_figure_create((size_t)options->size.values[0], (size_t)options->size.values[1], options->title,
+                                    NULL, &figure, error));
     clseis_status status =
         options->map ? clseis_plot_map(&plot, figure, error) : clseis_plot_sections(&plot, figure, error);
     if (status == CLSEIS_OK)
@@ -101,11 +100,10 @@ const clseis_command clseis_plot_command = {
     .name = "plot",
     .summary = "Draw gathers, sections, slices or a map as a PNG picture",
     .usage = "IN... -o PNG",
-    .description =
-        "Draws each file as a panel, side by side on one scale.\n"
-        "Unless told what to show, it draws a stack or a small file whole, a few gathers from the "
-        "middle of a larger prestack file, and an inline, a crossline and a time slice of a volume. "
-        "Traces keep the file's order.",
+    .description = "Draws each file as a panel, side by side on one scale.\n"
+                   "Unless told what to show, it draws a stack or a small file whole, a few gathers from the "
+                   "middle of a larger prestack file, and an inline, a crossline and a time slice of a volume. "
+                   "Traces keep the file's order.",
     .examples = "clseis plot image.sgy -o image.png\n"
                 "clseis plot shots.sgy primaries.sgy -o shot.png --select shot=20 --gain 1\n"
                 "clseis plot shots.sgy -o map.png --map",

@@ -53,8 +53,7 @@ static void add_trace(reader *read, size_t index, const clseis_header *header)
     const double lead = round((header->start_s - read->top_s) / read->layout.dt_s);
     if (!read->view->is_slice) {
         clseis_mosaic_label(read->mosaic, read->column, clseis_plot_key_value(read->label, index, header));
-        clseis_mosaic_add(read->mosaic, read->column++, (ptrdiff_t)lead, read->samples,
-                          read->layout.sample_count);
+        clseis_mosaic_add(read->mosaic, read->column++, (ptrdiff_t)lead, read->samples, read->layout.sample_count);
     } else if (lead <= 0 && -lead < (double)read->layout.sample_count) {
         const clseis_course *keys = read->census.keys;
         clseis_mosaic_add(read->mosaic, position_in(&keys[CLSEIS_BY_CROSSLINE], header->crossline_number),
@@ -126,8 +125,8 @@ static clseis_status prepare_section(reader *read, double end_s, clseis_picture 
                        : read->label.kind == CLSEIS_BY_WORD ? options->label
                                                             : clseis_plot_key_name(read->label.kind);
 
-    return clseis_mosaic_create(read->census.count, (size_t)(last - first) + 1, read->top_s, dt_s,
-                                &picture->mosaic, error);
+    return clseis_mosaic_create(read->census.count, (size_t)(last - first) + 1, read->top_s, dt_s, &picture->mosaic,
+                                error);
 }
 
 static clseis_status prepare_slice(reader *read, double end_s, clseis_picture *picture, clseis_error *error)
@@ -148,8 +147,8 @@ static clseis_status prepare_slice(reader *read, double end_s, clseis_picture *p
     picture->x_label = "crossline";
 
     const size_t count = position_in(columns, columns->high) + 1;
-    CLSEIS_TRY(clseis_mosaic_create(count, position_in(rows, rows->high) + 1, rows->low, rows->step,
-                                    &picture->mosaic, error));
+    CLSEIS_TRY(
+        clseis_mosaic_create(count, position_in(rows, rows->high) + 1, rows->low, rows->step, &picture->mosaic, error));
     for (size_t i = 0; i < count; i++)
         clseis_mosaic_label(picture->mosaic, i, columns->low + (double)i * columns->step);
     return CLSEIS_OK;

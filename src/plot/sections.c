@@ -18,8 +18,7 @@ clseis_panel_title clseis_plot_title(const clseis_plot *plot, size_t file, const
         snprintf(title.text, sizeof title.text, "%.*s", (int)strcspn(name, ","), name);
     } else {
         const char *path = clseis_source_name(plot->sources[file]), *slash = strrchr(path, '/');
-        snprintf(title.text, sizeof title.text, *view_name ? "%s, %s" : "%s", slash ? slash + 1 : path,
-                 view_name);
+        snprintf(title.text, sizeof title.text, *view_name ? "%s, %s" : "%s", slash ? slash + 1 : path, view_name);
     }
     return title;
 }
@@ -65,15 +64,14 @@ static clseis_status read_panels(const clseis_plot *plot, panels *all, clseis_er
     return CLSEIS_OK;
 }
 
-static clseis_shading choose_shading(const clseis_plot *plot, const panels *all, char *bar_label,
-                                     size_t label_bytes)
+static clseis_shading choose_shading(const clseis_plot *plot, const panels *all, char *bar_label, size_t label_bytes)
 {
     const clseis_plot_options *options = plot->options;
     if (!isnan(options->agc_s))
         snprintf(bar_label, label_bytes, "amplitude after %g s AGC", options->agc_s);
     else if (options->gain_power != 0)
-        snprintf(bar_label, label_bytes,
-                 options->gain_power == 1 ? "amplitude × time" : "amplitude × time^%g", options->gain_power);
+        snprintf(bar_label, label_bytes, options->gain_power == 1 ? "amplitude × time" : "amplitude × time^%g",
+                 options->gain_power);
     else
         snprintf(bar_label, label_bytes, "amplitude");
     const size_t count = all->view_count * plot->source_count;

@@ -21,11 +21,10 @@ clseis_status clseis_plot_key_find(const char *name, clseis_plot_key *key, clsei
         if (strcasecmp(name, clseis_plot_key_name(key->kind)) == 0)
             return CLSEIS_OK;
     if (clseis_word_find(name, &key->word, NULL) != CLSEIS_OK)
-        return clseis_fail(
-            error, CLSEIS_BAD_OPTION,
-            "there is no header key \"%s\"; use trace, shot, channel, cdp, offset, inline, crossline, "
-            "a Seismic Unix name such as ep, or BYTE:TYPE such as 189:i4",
-            name);
+        return clseis_fail(error, CLSEIS_BAD_OPTION,
+                           "there is no header key \"%s\"; use trace, shot, channel, cdp, offset, inline, crossline, "
+                           "a Seismic Unix name such as ep, or BYTE:TYPE such as 189:i4",
+                           name);
     return CLSEIS_OK;
 }
 
@@ -51,8 +50,7 @@ clseis_status clseis_selection_parse(const char *text, clseis_selection *selecti
     selection->count = 0;
     for (const char *at = text; at; at = *at ? at + 1 : NULL) {
         if (selection->count == CLSEIS_MAX_CONDITIONS)
-            return clseis_fail(error, CLSEIS_BAD_OPTION, "--select takes at most %d conditions",
-                               CLSEIS_MAX_CONDITIONS);
+            return clseis_fail(error, CLSEIS_BAD_OPTION, "--select takes at most %d conditions", CLSEIS_MAX_CONDITIONS);
         struct clseis_condition *condition = &selection->conditions[selection->count++];
         char name[32];
         int length = 0;
@@ -67,15 +65,13 @@ clseis_status clseis_selection_parse(const char *text, clseis_selection *selecti
         if (!named || !(condition->low <= condition->high) || (*at && *at != ','))
             return clseis_fail(
                 error, CLSEIS_BAD_OPTION,
-                "--select \"%s\" is not a list of KEY=VALUE or KEY=LOW:HIGH, such as shot=10,offset=0:500",
-                text);
+                "--select \"%s\" is not a list of KEY=VALUE or KEY=LOW:HIGH, such as shot=10,offset=0:500", text);
         CLSEIS_TRY(clseis_plot_key_find(name, &condition->key, error));
     }
     return CLSEIS_OK;
 }
 
-clseis_selection clseis_selection_with(clseis_selection selection, clseis_plot_key_kind kind, double low,
-                                       double high)
+clseis_selection clseis_selection_with(clseis_selection selection, clseis_plot_key_kind kind, double low, double high)
 {
     selection.conditions[selection.count++] = (struct clseis_condition){ { .kind = kind }, low, high };
     return selection;
@@ -126,8 +122,7 @@ static void count_trace(void *user, size_t index, const clseis_header *header)
 {
     tally *counts = user;
     for (size_t i = 0; i < counts->selection->count; i++)
-        follow(&counts->offered[i],
-               clseis_plot_key_value(counts->selection->conditions[i].key, index, header));
+        follow(&counts->offered[i], clseis_plot_key_value(counts->selection->conditions[i].key, index, header));
     if (!clseis_selection_holds(counts->selection, index, header))
         return;
     clseis_census *census = counts->census;
@@ -138,8 +133,8 @@ static void count_trace(void *user, size_t index, const clseis_header *header)
         follow(&census->keys[key.kind], clseis_plot_key_value(key, index, header));
 }
 
-clseis_status clseis_census_take(clseis_source *source, const clseis_selection *selection,
-                                 clseis_monitor *monitor, clseis_census *census, clseis_error *error)
+clseis_status clseis_census_take(clseis_source *source, const clseis_selection *selection, clseis_monitor *monitor,
+                                 clseis_census *census, clseis_error *error)
 {
     *census = (clseis_census){ .earliest_s = INFINITY, .latest_s = -INFINITY };
     tally counts = { .selection = selection, .census = census };
@@ -147,13 +142,11 @@ clseis_status clseis_census_take(clseis_source *source, const clseis_selection *
     if (census->count > 0)
         return CLSEIS_OK;
     if (counts.offered[0].runs == 0)
-        return clseis_fail(error, CLSEIS_BAD_INPUT, "%s has no live trace to draw",
-                           clseis_source_name(source));
+        return clseis_fail(error, CLSEIS_BAD_INPUT, "%s has no live trace to draw", clseis_source_name(source));
     char ranges[(CLSEIS_MAX_CONDITIONS + 1) * 80] = "";
     for (size_t i = 0; i < selection->count; i++)
         snprintf(ranges + strlen(ranges), 80, "; %s runs from %.10g to %.10g",
                  clseis_plot_key_name(selection->conditions[i].key.kind), counts.offered[i].low,
                  counts.offered[i].high);
-    return clseis_fail(error, CLSEIS_BAD_INPUT, "no trace of %s is selected%s", clseis_source_name(source),
-                       ranges);
+    return clseis_fail(error, CLSEIS_BAD_INPUT, "no trace of %s is selected%s", clseis_source_name(source), ranges);
 }

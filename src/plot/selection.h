@@ -36,8 +36,7 @@ typedef struct clseis_selection {
 
 /* Reads "KEY=VALUE,KEY=LOW:HIGH", where either limit may be left out. Null selects every trace. */
 clseis_status clseis_selection_parse(const char *text, clseis_selection *selection, clseis_error *error);
-clseis_selection clseis_selection_with(clseis_selection selection, clseis_plot_key_kind kind, double low,
-                                       double high);
+clseis_selection clseis_selection_with(clseis_selection selection, clseis_plot_key_kind kind, double low, double high);
 bool clseis_selection_holds(const clseis_selection *selection, size_t index, const clseis_header *header);
 
 /* How a key behaves along the selected traces. */
@@ -55,5 +54,5 @@ typedef struct clseis_census {
 } clseis_census;
 
 /* Refuses a selection that holds no trace, with the values that the file does have. */
-clseis_status clseis_census_take(clseis_source *source, const clseis_selection *selection,
-                                 clseis_monitor *monitor, clseis_census *census, clseis_error *error);
+clseis_status clseis_census_take(clseis_source *source, const clseis_selection *selection, clseis_monitor *monitor,
+                                 clseis_census *census, clseis_error *error);

@@ -23,8 +23,7 @@ static size_t asked_views(const clseis_plot *plot, clseis_view *views)
     if (!isnan(options->crossline_number))
         views[count++] = line_view(plot, CLSEIS_BY_CROSSLINE, options->crossline_number);
     if (!isnan(options->slice_s))
-        views[count++] =
-            (clseis_view){ .selection = plot->selection, .is_slice = true, .slice_s = options->slice_s };
+        views[count++] = (clseis_view){ .selection = plot->selection, .is_slice = true, .slice_s = options->slice_s };
     if (count == 0 && options->select) {
         views[count++] = (clseis_view){ .selection = plot->selection };
         snprintf(views[0].name, sizeof views[0].name, "%s", options->select);
@@ -42,8 +41,8 @@ static void approach_centre(void *user, size_t index, const clseis_header *heade
 {
     (void)index;
     centre *search = user;
-    const double distance = hypot(header->inline_number - search->inline_number,
-                                  header->crossline_number - search->crossline_number);
+    const double distance =
+        hypot(header->inline_number - search->inline_number, header->crossline_number - search->crossline_number);
     if (distance < search->distance) {
         search->distance = distance;
         search->nearest = *header;
@@ -54,8 +53,7 @@ static void approach_centre(void *user, size_t index, const clseis_header *heade
 static clseis_status volume_views(const clseis_plot *plot, const clseis_census *census, clseis_view *views,
                                   size_t *count, clseis_error *error)
 {
-    const clseis_course *inlines = &census->keys[CLSEIS_BY_INLINE],
-                        *crosslines = &census->keys[CLSEIS_BY_CROSSLINE];
+    const clseis_course *inlines = &census->keys[CLSEIS_BY_INLINE], *crosslines = &census->keys[CLSEIS_BY_CROSSLINE];
     centre search = { .inline_number = (inlines->low + inlines->high) / 2,
                       .crossline_number = (crosslines->low + crosslines->high) / 2,
                       .distance = INFINITY };
@@ -92,8 +90,8 @@ static void follow_runs(void *user, size_t index, const clseis_header *header)
 }
 
 /* A few whole gathers from the middle of a prestack file. */
-static clseis_status gather_view(const clseis_plot *plot, const clseis_census *census,
-                                 clseis_plot_key_kind kind, clseis_view *view, clseis_error *error)
+static clseis_status gather_view(const clseis_plot *plot, const clseis_census *census, clseis_plot_key_kind kind,
+                                 clseis_view *view, clseis_error *error)
 {
     const size_t runs = census->keys[kind].runs;
     const size_t shown =
@@ -106,13 +104,12 @@ static clseis_status gather_view(const clseis_plot *plot, const clseis_census *c
         view->selection =
             clseis_selection_with(plot->selection, CLSEIS_BY_TRACE, gathers.first_trace, gathers.last_trace);
     else
-        view->selection =
-            clseis_selection_with(plot->selection, kind, fmin(gathers.first_value, gathers.last_value),
-                                  fmax(gathers.first_value, gathers.last_value));
-    snprintf(view->name, sizeof view->name, shown > 1 ? "%s %.10g to %.10g" : "%s %.10g",
-             clseis_plot_key_name(kind), gathers.first_value, gathers.last_value);
-    clseis_note(plot->task->monitor, "showing %s, from the middle of %zu traces; --select chooses others",
-                view->name, census->count);
+        view->selection = clseis_selection_with(plot->selection, kind, fmin(gathers.first_value, gathers.last_value),
+                                                fmax(gathers.first_value, gathers.last_value));
+    snprintf(view->name, sizeof view->name, shown > 1 ? "%s %.10g to %.10g" : "%s %.10g", clseis_plot_key_name(kind),
+             gathers.first_value, gathers.last_value);
+    clseis_note(plot->task->monitor, "showing %s, from the middle of %zu traces; --select chooses others", view->name,
+                census->count);
     return CLSEIS_OK;
 }
 
@@ -132,8 +129,8 @@ static clseis_plot_key_kind gather_key(const clseis_census *census)
     return best;
 }
 
-clseis_status clseis_plot_choose_views(const clseis_plot *plot, clseis_view views[CLSEIS_MAX_VIEWS],
-                                       size_t *count, clseis_error *error)
+clseis_status clseis_plot_choose_views(const clseis_plot *plot, clseis_view views[CLSEIS_MAX_VIEWS], size_t *count,
+                                       clseis_error *error)
 {
     *count = asked_views(plot, views);
     if (*count > 0)

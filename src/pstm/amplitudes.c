@@ -10,14 +10,12 @@ struct clseis_amplitudes {
     size_t cell;
     clseis_knot *knots; /* one for each sample */
     double class_shares[CLSEIS_MAX_CLASSES];
-    float least_share; /* smaller shares are not made up for, so that the image fades instead of growing noisy
-                        */
+    float least_share; /* smaller shares are not made up for, so that the image fades instead of growing noisy */
     float *unmuted;    /* [sample]: the share of the stack that the stretch mute leaves */
     float *by_angle;   /* [plane][sample], for angle gathers */
 };
 
-clseis_status clseis_amplitudes_create(const clseis_pstm_plan *plan, clseis_amplitudes **out,
-                                       clseis_error *error)
+clseis_status clseis_amplitudes_create(const clseis_pstm_plan *plan, clseis_amplitudes **out, clseis_error *error)
 {
     const size_t samples = plan->target.sample_count;
     const size_t angle_count = plan->planes.kind == CLSEIS_ANGLES ? plan->planes.count : 1;
@@ -48,7 +46,7 @@ void clseis_amplitudes_destroy(clseis_amplitudes **amplitudes)
 
 static bool is_muted(const clseis_pstm_plan *plan)
 {
-    return plan->migration.operator.max_angle_degrees<90;
+    return plan->migration.sum_operator.max_angle_degrees < 90;
 }
 
 /* On a flat reflector, by the engine's rule: sin(angle) = half offset / (velocity one-way time). */
@@ -73,7 +71,7 @@ static void follow_angles(clseis_amplitudes *self)
 {
     const clseis_pstm_plan *plan = self->plan;
     const size_t samples = plan->target.sample_count;
-    const double max_degrees = plan->migration.operator.max_angle_degrees;
+    const double max_degrees = plan->migration.sum_operator.max_angle_degrees;
     const bool has_angles = plan->planes.kind == CLSEIS_ANGLES;
     memset(self->unmuted, 0, samples * sizeof *self->unmuted);
     memset(self->by_angle, 0, (has_angles ? plan->planes.count : 1) * samples * sizeof *self->by_angle);
@@ -133,8 +131,7 @@ void clseis_amplitudes_gather(const clseis_amplitudes *self, const float *planes
     const clseis_planes *kinds = &self->plan->planes;
     const size_t samples = self->plan->target.sample_count, skipped = kinds->first_written * samples;
     if (kinds->kind == CLSEIS_ANGLES) {
-        divide(planes + skipped, self->by_angle + skipped, self->least_share, kinds->written_count * samples,
-               gather);
+        divide(planes + skipped, self->by_angle + skipped, self->least_share, kinds->written_count * samples, gather);
         return;
     }
     for (size_t plane = 0; plane < kinds->written_count; plane++) {

@@ -64,7 +64,7 @@ typedef struct clseis_image_shape {
 typedef struct clseis_migration {
     size_t trace_count, trace_samples;
     double dt_s;
-    clseis_operator operator;
+    clseis_operator sum_operator;
     clseis_image_shape image;
     bool medium_is_uniform; /* the same under every bin */
     double min_velocity;    /* of the whole medium, before scales */
@@ -80,8 +80,7 @@ typedef struct clseis_migration {
      * Called by several threads at once. */
     clseis_status (*read)(void *user, size_t first, size_t count, clseis_migrant *traces, float *samples,
                           clseis_error *error);
-    /* Fills the knots of a bin at the times start_s + k step_s, which may be negative or pass the last
-     * sample. */
+    /* Fills the knots of a bin at the times start_s + k step_s, which may be negative or pass the last sample. */
     void (*medium)(void *user, size_t bin, double start_s, double step_s, size_t count, clseis_knot *knots);
     /* Takes the finished image bin by bin, in order, on rank 0: [scale][plane][sample_count]. */
     clseis_status (*deliver)(void *user, size_t bin, const float *image, clseis_error *error);

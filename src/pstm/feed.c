@@ -43,8 +43,8 @@ static clseis_migrant migrant_of(const clseis_pstm_plan *plan, const clseis_head
 }
 
 /* What a gain has set to zero, at and before time zero, stays zero. */
-static clseis_status undo_gain(const clseis_pstm_plan *plan, size_t count, const clseis_migrant *traces,
-                               float *samples, clseis_error *error)
+static clseis_status undo_gain(const clseis_pstm_plan *plan, size_t count, const clseis_migrant *traces, float *samples,
+                               clseis_error *error)
 {
     const clseis_layout *layout = &plan->survey.layout;
     float *factors = calloc(layout->sample_count, sizeof *factors);
@@ -74,8 +74,8 @@ static void balance(float *samples, size_t count)
         samples[i] = (float)(samples[i] * factor);
 }
 
-clseis_status clseis_feed_read(const clseis_pstm_plan *plan, size_t first, size_t count,
-                               clseis_migrant *traces, float *samples, clseis_error *error)
+clseis_status clseis_feed_read(const clseis_pstm_plan *plan, size_t first, size_t count, clseis_migrant *traces,
+                               float *samples, clseis_error *error)
 {
     const size_t sample_count = plan->survey.layout.sample_count;
     for (size_t done = 0; done < count; done += BLOCK_TRACES) {

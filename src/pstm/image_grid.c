@@ -2,8 +2,8 @@
 
 static clseis_status resize(clseis_grid *grid, const double counts[2], clseis_error *error)
 {
-    return clseis_grid_resize(grid, counts[0], counts[1], CLSEIS_BAD_OPTION,
-                              "use a larger --bin or a smaller --size", error);
+    return clseis_grid_resize(grid, counts[0], counts[1], CLSEIS_BAD_OPTION, "use a larger --bin or a smaller --size",
+                              error);
 }
 
 static bool is_placed(const clseis_pstm_options *options)
@@ -43,14 +43,13 @@ static double count_along(const clseis_pstm_options *options, size_t axis, doubl
 }
 
 /* Keeps the survey's first bin and its directions, or its path. */
-static clseis_status lay_along_survey(const clseis_pstm_options *options, const clseis_grid *own,
-                                      clseis_grid *grid, clseis_error *error)
+static clseis_status lay_along_survey(const clseis_pstm_options *options, const clseis_grid *own, clseis_grid *grid,
+                                      clseis_error *error)
 {
     double ratios[2], counts[2];
     grid->origin = own->origin;
     for (size_t axis = 0; axis < 2; axis++) {
-        ratios[axis] =
-            options->bin.count ? clseis_pair_value(&options->bin, axis) / clseis_grid_spacing(own, axis) : 1;
+        ratios[axis] = options->bin.count ? clseis_pair_value(&options->bin, axis) / clseis_grid_spacing(own, axis) : 1;
         grid->step[axis] = ratios[axis] * own->step[axis];
         counts[axis] = count_along(options, axis, (double)(own->size[axis] - 1) / ratios[axis]);
     }
@@ -80,9 +79,8 @@ static clseis_status lay_by_azimuth(const clseis_pstm_options *options, const cl
     if (binning->is_line)
         cover.y.min = cover.y.max = clseis_interval_middle(cover.y);
 
-    grid->origin = options->origin.count
-                       ? clseis_point_at(options->origin.values[0], options->origin.values[1])
-                       : direction * clseis_point_at(cover.x.min, cover.y.min);
+    grid->origin = options->origin.count ? clseis_point_at(options->origin.values[0], options->origin.values[1])
+                                         : direction * clseis_point_at(cover.x.min, cover.y.min);
     grid->step[0] = spacing[0] * direction;
     grid->step[1] = spacing[1] * I * direction;
     const clseis_point span = clseis_point_at(cover.x.max, cover.y.max) - grid->origin * conj(direction);
@@ -91,22 +89,21 @@ static clseis_status lay_by_azimuth(const clseis_pstm_options *options, const cl
     return resize(grid, counts, error);
 }
 
-static clseis_status lay_by_corners(const clseis_pstm_options *options, const clseis_grid *own,
-                                    clseis_grid *grid, clseis_error *error)
+static clseis_status lay_by_corners(const clseis_pstm_options *options, const clseis_grid *own, clseis_grid *grid,
+                                    clseis_error *error)
 {
     const double *xy = options->corners.values;
     const size_t axis_count = options->corners.count / 2 - 1;
     if (options->size.count > 0 && options->size.count != axis_count)
-        return clseis_fail(error, CLSEIS_BAD_OPTION, "with %zu points in --corners, --size takes %s",
-                           axis_count + 1, axis_count == 1 ? "NX alone" : "NX,NY");
+        return clseis_fail(error, CLSEIS_BAD_OPTION, "with %zu points in --corners, --size takes %s", axis_count + 1,
+                           axis_count == 1 ? "NX alone" : "NX,NY");
 
     double counts[2] = { 1, 1 };
     grid->origin = clseis_point_at(xy[0], xy[1]);
     for (size_t axis = 0; axis < 2; axis++) {
         const clseis_point side =
             axis < axis_count ? clseis_point_at(xy[2 * axis + 2], xy[2 * axis + 3]) - grid->origin : 0;
-        const clseis_point direction =
-            clseis_point_direction(side == 0 && axis == 1 ? I * grid->step[0] : side);
+        const clseis_point direction = clseis_point_direction(side == 0 && axis == 1 ? I * grid->step[0] : side);
         const double spacing = spacing_along(options, own, axis, direction);
         counts[axis] = count_along(options, axis, clseis_point_length(side) / spacing);
         const bool spans = options->bin.count == 0 && counts[axis] > 1;

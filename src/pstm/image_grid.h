@@ -1,5 +1,4 @@
-/* The image grid: the survey's own bins, changed as far as --origin, --bin, --size, --azimuth and --corners
- * say. */
+/* The image grid: the survey's own bins, changed as far as --origin, --bin, --size, --azimuth and --corners say. */
 #pragma once
 
 #include "pstm/geometry/binning.h"

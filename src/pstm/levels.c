@@ -46,19 +46,16 @@ float clseis_levels_late_peak(const float *samples, size_t sample_count)
     return measure(samples + 2 * (sample_count / 3), sample_count / 3).peak;
 }
 
-void clseis_levels_advise(const clseis_levels *levels, const clseis_pstm_options *options,
-                          clseis_monitor *monitor)
+void clseis_levels_advise(const clseis_levels *levels, const clseis_pstm_options *options, clseis_monitor *monitor)
 {
     if (2 * levels->steady_count > levels->count && options->undo_gain == 0)
-        clseis_note(monitor,
-                    "the traces do not fade with time, so the image will brighten downwards; if they "
-                    "have been gained, give --undo-gain 1, or the gain's power");
+        clseis_note(monitor, "the traces do not fade with time, so the image will brighten downwards; if they "
+                             "have been gained, give --undo-gain 1, or the gain's power");
 }
 
 /* A reflection must never pass for a burst. So the data must be recorded ones, and the bursts must be in at
  * most one trace of 200, ten times above nearly all others, and well clear of the next loudest. */
-float clseis_levels_burst_limit(const clseis_levels *levels, const clseis_source *source,
-                                clseis_monitor *monitor)
+float clseis_levels_burst_limit(const clseis_levels *levels, const clseis_source *source, clseis_monitor *monitor)
 {
     const size_t *tally = levels->late_peaks;
     size_t usual = 0, within = tally[0]; /* the octave that 98 % of the traces keep within */
@@ -69,14 +66,13 @@ float clseis_levels_burst_limit(const clseis_levels *levels, const clseis_source
 
     for (size_t octave = usual + 1; octave < CLSEIS_LEVEL_OCTAVES; within += tally[octave++]) {
         const size_t bursts = levels->count - within;
-        if (octave < usual + BURST_OCTAVES || tally[octave] == 0 ||
-            tally[octave - 1] + tally[octave - 2] > 0 || 200 * bursts > levels->count)
+        if (octave < usual + BURST_OCTAVES || tally[octave] == 0 || tally[octave - 1] + tally[octave - 2] > 0 ||
+            200 * bursts > levels->count)
             continue;
         clseis_warn(monitor,
                     "left out %zu trace%s with a late burst of noise that would draw arcs across the "
                     "image (the loudest: %s); see --keep-bursts and --balance",
-                    bursts, bursts == 1 ? "" : "s",
-                    clseis_source_trace_name(source, levels->loudest_trace).text);
+                    bursts, bursts == 1 ? "" : "s", clseis_source_trace_name(source, levels->loudest_trace).text);
         return ldexpf(1, (int)octave - OCTAVE_OF_ONE);
     }
     return INFINITY;

@@ -20,11 +20,9 @@ typedef struct clseis_levels {
 void clseis_levels_add(clseis_levels *levels, size_t trace, const float *samples, size_t sample_count);
 
 /* Notes a gain that the options do not undo. */
-void clseis_levels_advise(const clseis_levels *levels, const clseis_pstm_options *options,
-                          clseis_monitor *monitor);
+void clseis_levels_advise(const clseis_levels *levels, const clseis_pstm_options *options, clseis_monitor *monitor);
 
 /* The late peak from which a trace is taken to hold a burst, with a warning; infinite if none does. */
-float clseis_levels_burst_limit(const clseis_levels *levels, const clseis_source *source,
-                                clseis_monitor *monitor);
+float clseis_levels_burst_limit(const clseis_levels *levels, const clseis_source *source, clseis_monitor *monitor);
 
 float clseis_levels_late_peak(const float *samples, size_t sample_count);

@@ -158,8 +158,7 @@ clseis_status clseis_pstm_options_check(const clseis_pstm_options *options, clse
           "--corners sets the origin and the azimuth; leave out --origin and --azimuth" },
         { has_corners && o->bin.count && o->size.count, "with --corners give --bin or --size, not both" },
         { gather_kinds > 1, "gathers are of one kind: give only one of --offsets, --tiles and --angles" },
-        { o->offsets.count == 1,
-          "--offsets gives the edges of classes, so LAST must be at least FIRST + STEP" },
+        { o->offsets.count == 1, "--offsets gives the edges of classes, so LAST must be at least FIRST + STEP" },
     };
     for (size_t i = 0; i < CLSEIS_COUNT_OF(rules); i++)
         if (rules[i].is_broken)

@@ -24,9 +24,8 @@ static clseis_status open_sinks(clseis_task *task, const char *description, clse
 {
     const clseis_pstm_plan *plan = self->plan;
     const clseis_box box = plan->target.extent;
-    const double half_tile = plan->planes.kind == CLSEIS_OFFSET_TILES
-                                 ? plan->planes.classes[0].step + plan->planes.classes[1].step
-                                 : 0;
+    const double half_tile =
+        plan->planes.kind == CLSEIS_OFFSET_TILES ? plan->planes.classes[0].step + plan->planes.classes[1].step : 0;
     const double half_offset = plan->survey.offsets.max + plan->options->offsets.last + half_tile;
     clseis_sink_setup setup = {
         .layout = { plan->target.sample_count, plan->survey.layout.dt_s, plan->survey.layout.unit },
@@ -65,9 +64,8 @@ static clseis_status open_qc(clseis_task *task, clseis_pstm_outputs *self, clsei
     return clseis_pstm_qc_create(task, &setup, &self->qc, error);
 }
 
-clseis_status clseis_pstm_outputs_create(clseis_task *task, const clseis_pstm_plan *plan,
-                                         const char *description, clseis_pstm_outputs **out,
-                                         clseis_error *error)
+clseis_status clseis_pstm_outputs_create(clseis_task *task, const clseis_pstm_plan *plan, const char *description,
+                                         clseis_pstm_outputs **out, clseis_error *error)
 {
     const size_t samples = plan->target.sample_count;
     clseis_pstm_outputs *self = *out = calloc(1, sizeof *self);
@@ -106,8 +104,7 @@ void clseis_pstm_outputs_destroy(clseis_pstm_outputs **outputs)
     *outputs = NULL;
 }
 
-/* Source and receiver lie either side of the bin, so that a stack or a gather reads back with its geometry.
- */
+/* Source and receiver lie either side of the bin, so that a stack or a gather reads back with its geometry. */
 static clseis_header header_of(const clseis_pstm_plan *plan, size_t place, clseis_point offset)
 {
     const clseis_point centre = clseis_target_point(&plan->target, place);
@@ -135,24 +132,22 @@ static clseis_status write_gather(const clseis_pstm_outputs *self, size_t place,
     const clseis_pstm_plan *plan = self->plan;
     const clseis_planes *planes = &plan->planes;
     const clseis_grid *grid = &plan->target.grid;
-    const clseis_point along =
-        clseis_point_direction(clseis_grid_tangent(grid, clseis_grid_index(grid, place).i));
+    const clseis_point along = clseis_point_direction(clseis_grid_tangent(grid, clseis_grid_index(grid, place).i));
     for (size_t plane = 0; plane < planes->written_count; plane++) {
         const clseis_point centre = clseis_planes_centre(planes, plane);
         const clseis_point tile = creal(centre) * planes->axes[0] + cimag(centre) * planes->axes[1];
-        clseis_header header =
-            header_of(plan, place, planes->kind == CLSEIS_OFFSET_CLASSES ? centre * along : tile);
+        clseis_header header = header_of(plan, place, planes->kind == CLSEIS_OFFSET_CLASSES ? centre * along : tile);
         if (planes->kind == CLSEIS_ANGLES)
             header.offset = creal(centre);
         header.channel = (int32_t)plane + 1;
-        CLSEIS_TRY(clseis_sink_write(self->gathers, 1, &header,
-                                     self->gather + plane * plan->target.sample_count, error));
+        CLSEIS_TRY(
+            clseis_sink_write(self->gathers, 1, &header, self->gather + plane * plan->target.sample_count, error));
     }
     return CLSEIS_OK;
 }
 
-static clseis_status write_scan_images(const clseis_pstm_outputs *self, clseis_header header,
-                                       const float *image, clseis_error *error)
+static clseis_status write_scan_images(const clseis_pstm_outputs *self, clseis_header header, const float *image,
+                                       clseis_error *error)
 {
     const clseis_image_shape *shape = &self->plan->migration.image;
     for (size_t scale = 0; scale < shape->scale_count; scale++) {
@@ -165,8 +160,7 @@ static clseis_status write_scan_images(const clseis_pstm_outputs *self, clseis_h
     return CLSEIS_OK;
 }
 
-clseis_status clseis_pstm_outputs_add(clseis_pstm_outputs *self, size_t bin, const float *image,
-                                      clseis_error *error)
+clseis_status clseis_pstm_outputs_add(clseis_pstm_outputs *self, size_t bin, const float *image, clseis_error *error)
 {
     const clseis_pstm_plan *plan = self->plan;
     const size_t place = plan->target.chosen[bin], samples = plan->target.sample_count;
@@ -174,8 +168,8 @@ clseis_status clseis_pstm_outputs_add(clseis_pstm_outputs *self, size_t bin, con
     clseis_header header = header_of(plan, place, 0);
 
     for (size_t i = 0; self->velocity && i < samples; i++)
-        self->trace[i] = (float)clseis_velocity_rms(plan->velocity, place,
-                                                    header.start_s + (double)i * plan->survey.layout.dt_s);
+        self->trace[i] =
+            (float)clseis_velocity_rms(plan->velocity, place, header.start_s + (double)i * plan->survey.layout.dt_s);
     CLSEIS_TRY(clseis_sink_write(self->velocity, 1, &header, self->trace, error));
     CLSEIS_TRY(clseis_sink_write(self->fold, 1, &header, &plan->target.fold[place], error));
 
@@ -195,13 +189,10 @@ clseis_status clseis_pstm_outputs_add(clseis_pstm_outputs *self, size_t bin, con
     return clseis_sink_write(self->image, 1, &header, self->trace, error);
 }
 
-clseis_status clseis_pstm_outputs_finish(clseis_pstm_outputs *self, clseis_monitor *monitor,
-                                         clseis_error *error)
+clseis_status clseis_pstm_outputs_finish(clseis_pstm_outputs *self, clseis_monitor *monitor, clseis_error *error)
 {
     if (self->image && !self->has_signal)
-        clseis_warn(
-            monitor,
-            "the image is all zeros: the input is empty, or its times and dips do not reach the grid");
+        clseis_warn(monitor, "the image is all zeros: the input is empty, or its times and dips do not reach the grid");
     if (self->scan_picks)
         CLSEIS_TRY(clseis_scan_write(self->scan, self->scan_picks, monitor, error));
     return clseis_pstm_qc_write(self->qc, error);

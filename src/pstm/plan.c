@@ -40,8 +40,8 @@ static double aperture_at(const clseis_pstm_plan *plan, double time_s, double ve
     return velocity * (below_s * tan(dip) + fresnel_s) / 2 + plan->survey.offsets.max / 2;
 }
 
-void clseis_pstm_plan_knots(const clseis_pstm_plan *plan, size_t bin, double start_s, double step_s,
-                            size_t count, clseis_knot *knots)
+void clseis_pstm_plan_knots(const clseis_pstm_plan *plan, size_t bin, double start_s, double step_s, size_t count,
+                            clseis_knot *knots)
 {
     clseis_velocity_knots(plan->velocity, plan->target.chosen[bin], start_s, step_s, count, knots);
     for (size_t k = 0; k < count; k++)
@@ -63,8 +63,7 @@ static void choose_topography(clseis_pstm_plan *plan)
 {
     const clseis_pstm_options *options = plan->options;
     const size_t *size = plan->target.places.size;
-    const double surface_velocity =
-        clseis_velocity_rms(plan->velocity, size[1] / 2 * size[0] + size[0] / 2, 0);
+    const double surface_velocity = clseis_velocity_rms(plan->velocity, size[1] / 2 * size[0] + size[0] / 2, 0);
     plan->topography = (clseis_topography){
         .applies = options->topography || !isnan(options->datum) || !isnan(options->replacement_velocity),
         .datum = isnan(options->datum) ? plan->survey.mean_elevation : options->datum,
@@ -77,8 +76,7 @@ static size_t choose_scales(clseis_pstm_plan *plan)
 {
     const clseis_pstm_options *options = plan->options;
     if (options->scan_picks || options->scan_images)
-        plan->scan_percent =
-            options->scan_percent.count ? options->scan_percent : (clseis_range){ 11, 90, 110, 2 };
+        plan->scan_percent = options->scan_percent.count ? options->scan_percent : (clseis_range){ 11, 90, 110, 2 };
     size_t count = 0;
     for (size_t k = 0; k < plan->scan_percent.count; k++) {
         const double scale = (plan->scan_percent.first + (double)k * plan->scan_percent.step) / 100;
@@ -104,16 +102,15 @@ static double trace_spacing(const clseis_pstm_plan *plan, size_t axis)
                              plan->weights.class_spacing_bins[axis] / max_interleaved_offsets);
     double spacing = bins * clseis_grid_spacing(own, axis);
     for (size_t image_axis = 0; image_axis < 2; image_axis++) {
-        const double cosine = clseis_point_dot(clseis_point_direction(image->step[image_axis]),
-                                               clseis_point_direction(own->step[axis]));
+        const double cosine =
+            clseis_point_dot(clseis_point_direction(image->step[image_axis]), clseis_point_direction(own->step[axis]));
         if (image->size[image_axis] > 1)
             spacing = fmax(spacing, fabs(cosine) * clseis_grid_spacing(image, image_axis));
     }
     return spacing;
 }
 
-static clseis_status choose_operator(const clseis_pstm_plan *plan, clseis_operator *chosen,
-                                     clseis_error *error)
+static clseis_status choose_operator(const clseis_pstm_plan *plan, clseis_operator *chosen, clseis_error *error)
 {
     const clseis_pstm_options *options = plan->options;
     const bool has_line_source = options->source == CLSEIS_LINE_SOURCE;
@@ -168,8 +165,7 @@ static double widest_aperture(const clseis_pstm_plan *plan, double max_velocity,
     for (size_t i = 0; i < plan->options->aperture.count; i++)
         widest = fmax(widest, plan->options->aperture.values[i]);
     const double anisotropy_margin = 1.5;
-    return fmin(widest,
-                anisotropy_margin * plan->scales[scale_count - 1] * max_velocity * fabs(record_s) / 2);
+    return fmin(widest, anisotropy_margin * plan->scales[scale_count - 1] * max_velocity * fabs(record_s) / 2);
 }
 
 static clseis_status describe_migration(clseis_pstm_plan *plan, clseis_error *error)
@@ -191,8 +187,7 @@ static clseis_status describe_migration(clseis_pstm_plan *plan, clseis_error *er
                    .scales = plan->scales,
                    .plane_count = planes->count,
                    .angle_step_degrees = angle_step,
-                   .first_angle_degrees =
-                       options->angles_degrees.first - (double)planes->first_written * angle_step },
+                   .first_angle_degrees = options->angles_degrees.first - (double)planes->first_written * angle_step },
         .medium_is_uniform = velocity.uniform,
         .min_velocity = velocity.min,
         .max_aperture = widest_aperture(plan, velocity.max, scale_count),
@@ -201,11 +196,11 @@ static clseis_status describe_migration(clseis_pstm_plan *plan, clseis_error *er
         .fft_on_cpu = options->fft_on == CLSEIS_FFT_ON_CPU,
         .serial = options->overlap == CLSEIS_SERIAL,
     };
-    return choose_operator(plan, &plan->migration.operator, error);
+    return choose_operator(plan, &plan->migration.sum_operator, error);
 }
 
-clseis_status clseis_pstm_plan_make(clseis_source *source, const clseis_pstm_options *options,
-                                    clseis_monitor *monitor, clseis_pstm_plan *plan, clseis_error *error)
+clseis_status clseis_pstm_plan_make(clseis_source *source, const clseis_pstm_options *options, clseis_monitor *monitor,
+                                    clseis_pstm_plan *plan, clseis_error *error)
 {
     clseis_dimensions dimensions;
     plan->options = options;
@@ -213,10 +208,8 @@ clseis_status clseis_pstm_plan_make(clseis_source *source, const clseis_pstm_opt
     CLSEIS_TRY(clseis_survey_read(source, options, monitor, &plan->survey, error));
     CLSEIS_TRY(clseis_binning_fit(&plan->survey, dimensions, &plan->binning, error));
     CLSEIS_TRY(clseis_target_choose(&plan->survey, &plan->binning, &plan->target, error));
-    CLSEIS_TRY(
-        clseis_velocity_create(&options->velocity, &plan->target.places, monitor, &plan->velocity, error));
-    if (plan->survey.layout.unit == CLSEIS_UNIT_UNSTATED &&
-        clseis_velocity_about(plan->velocity).came_in_feet)
+    CLSEIS_TRY(clseis_velocity_create(&options->velocity, &plan->target.places, monitor, &plan->velocity, error));
+    if (plan->survey.layout.unit == CLSEIS_UNIT_UNSTATED && clseis_velocity_about(plan->velocity).came_in_feet)
         plan->survey.layout.unit = plan->target.places.unit = CLSEIS_FEET;
     CLSEIS_TRY(clseis_weights_compute(&plan->survey, &plan->binning, &plan->weights, error));
     CLSEIS_TRY(clseis_planes_choose(&plan->weights, &plan->target.grid, &plan->planes, error));

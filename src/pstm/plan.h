@@ -30,13 +30,13 @@ typedef struct clseis_pstm_plan {
 } clseis_pstm_plan;
 
 /* `plan` starts zeroed. */
-clseis_status clseis_pstm_plan_make(clseis_source *source, const clseis_pstm_options *options,
-                                    clseis_monitor *monitor, clseis_pstm_plan *plan, clseis_error *error);
+clseis_status clseis_pstm_plan_make(clseis_source *source, const clseis_pstm_options *options, clseis_monitor *monitor,
+                                    clseis_pstm_plan *plan, clseis_error *error);
 void clseis_pstm_plan_release(clseis_pstm_plan *plan);
 
 /* The knots under a chosen bin, as the engine asks for them. */
-void clseis_pstm_plan_knots(const clseis_pstm_plan *plan, size_t bin, double start_s, double step_s,
-                            size_t count, clseis_knot *knots);
+void clseis_pstm_plan_knots(const clseis_pstm_plan *plan, size_t bin, double start_s, double step_s, size_t count,
+                            clseis_knot *knots);
 
 /* From the map to the engine's frame. */
 static inline clseis_point clseis_pstm_plan_frame(const clseis_pstm_plan *plan, clseis_point point)

@@ -19,8 +19,7 @@ static double tile_coordinate(const clseis_planes *planes, const clseis_footprin
 
 static double class_number(const clseis_planes *planes, size_t axis, double value)
 {
-    return floor((value + planes->edge_slack - planes->classes[axis].first_edge) /
-                 planes->classes[axis].step);
+    return floor((value + planes->edge_slack - planes->classes[axis].first_edge) / planes->classes[axis].step);
 }
 
 uint32_t clseis_planes_of_trace(const clseis_planes *planes, const clseis_footprint *trace)
@@ -65,10 +64,9 @@ static void choose_offset_classes(const clseis_range *edges, clseis_planes *plan
         *classes = (clseis_classes){ edges->first, edges->step, edges->count - 1 };
     } else { /* merges the survey's own until each fills every bin of a line */
         const size_t own = weights->classes.count;
-        const size_t filling =
-            weights->binning->is_line ? (size_t)(weights->class_spacing_bins[0] + 0.25) : 1;
-        const size_t merged = clseis_max(clseis_min(filling, clseis_divide_up(own, 4)),
-                                         clseis_divide_up(own, MAX_DEFAULT_CLASSES));
+        const size_t filling = weights->binning->is_line ? (size_t)(weights->class_spacing_bins[0] + 0.25) : 1;
+        const size_t merged =
+            clseis_max(clseis_min(filling, clseis_divide_up(own, 4)), clseis_divide_up(own, MAX_DEFAULT_CLASSES));
         *classes = (clseis_classes){ weights->classes.first_edge, weights->classes.step * (double)merged,
                                      clseis_divide_up(own, merged) };
     }
@@ -77,8 +75,8 @@ static void choose_offset_classes(const clseis_range *edges, clseis_planes *plan
 
     const clseis_interval offsets = weights->survey->offsets;
     const double last_edge = classes->first_edge + (double)classes->count * classes->step;
-    planes->count = classes->count + (class_number(planes, 0, offsets.min) < 0 ||
-                                      offsets.max > last_edge + planes->edge_slack);
+    planes->count =
+        classes->count + (class_number(planes, 0, offsets.min) < 0 || offsets.max > last_edge + planes->edge_slack);
 }
 
 static void choose_tiles(const clseis_reals *size, const clseis_grid *image_grid, clseis_planes *planes)
@@ -95,8 +93,7 @@ static void choose_tiles(const clseis_reals *size, const clseis_grid *image_grid
         tiles->first_edge += used.min * step;
         tiles->count = (size_t)clseis_interval_length(used) + 1;
     }
-    planes->count = planes->written_count =
-        clseis_product(planes->classes[0].count, planes->classes[1].count);
+    planes->count = planes->written_count = clseis_product(planes->classes[0].count, planes->classes[1].count);
 }
 
 /* A plane beyond each end takes the angles that are left. */
@@ -148,8 +145,7 @@ double clseis_planes_share(const clseis_planes *planes, size_t written, size_t c
     const size_t column = cell % columns, row = cell / columns, start = written * clseis_cell_count(cells);
     double weight = 0, area = 0;
     for (size_t j = row - clseis_min(row, radius); j < clseis_min(row + radius + 1, cells->size[1]); j++) {
-        for (size_t i = column - clseis_min(column, radius); i < clseis_min(column + radius + 1, columns);
-             i++) {
+        for (size_t i = column - clseis_min(column, radius); i < clseis_min(column + radius + 1, columns); i++) {
             weight += planes->weight[start + j * columns + i];
             area += planes->area[start + j * columns + i];
         }
@@ -157,8 +153,8 @@ double clseis_planes_share(const clseis_planes *planes, size_t written, size_t c
     return area > 0 ? weight / area : planes->mean_share[written];
 }
 
-clseis_status clseis_planes_choose(const clseis_weights *weights, const clseis_grid *image_grid,
-                                   clseis_planes *planes, clseis_error *error)
+clseis_status clseis_planes_choose(const clseis_weights *weights, const clseis_grid *image_grid, clseis_planes *planes,
+                                   clseis_error *error)
 {
     const clseis_pstm_options *options = weights->survey->options;
     planes->weights = weights;

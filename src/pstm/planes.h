@@ -26,8 +26,8 @@ typedef struct clseis_planes {
 } clseis_planes;
 
 /* `planes` starts zeroed, and borrows `weights`. Tiles follow the axes of `image_grid`. */
-clseis_status clseis_planes_choose(const clseis_weights *weights, const clseis_grid *image_grid,
-                                   clseis_planes *planes, clseis_error *error);
+clseis_status clseis_planes_choose(const clseis_weights *weights, const clseis_grid *image_grid, clseis_planes *planes,
+                                   clseis_error *error);
 void clseis_planes_release(clseis_planes *planes);
 
 /* "offset", "tile" or "angle". */

@@ -12,14 +12,13 @@ typedef struct job {
     clseis_pstm_outputs *outputs;
 } job;
 
-static clseis_status read_traces(void *user, size_t first, size_t count, clseis_migrant *traces,
-                                 float *samples, clseis_error *error)
+static clseis_status read_traces(void *user, size_t first, size_t count, clseis_migrant *traces, float *samples,
+                                 clseis_error *error)
 {
     return clseis_feed_read(&((const job *)user)->plan, first, count, traces, samples, error);
 }
 
-static void fill_knots(void *user, size_t bin, double start_s, double step_s, size_t count,
-                       clseis_knot *knots)
+static void fill_knots(void *user, size_t bin, double start_s, double step_s, size_t count, clseis_knot *knots)
 {
     clseis_pstm_plan_knots(&((const job *)user)->plan, bin, start_s, step_s, count, knots);
 }
@@ -29,8 +28,7 @@ static clseis_status write_bin(void *user, size_t bin, const float *image, clsei
     return clseis_pstm_outputs_add(((job *)user)->outputs, bin, image, error);
 }
 
-static clseis_status migrate(clseis_task *task, const clseis_pstm_options *options, job *self,
-                             clseis_error *error)
+static clseis_status migrate(clseis_task *task, const clseis_pstm_options *options, job *self, clseis_error *error)
 {
     clseis_source *source = NULL;
     CLSEIS_TRY(clseis_pstm_options_check(options, error));
@@ -72,10 +70,9 @@ const clseis_command clseis_pstm_command = {
         "Times are in seconds, angles in degrees, lengths in the survey's own unit, and velocities in that "
         "unit "
         "per second.",
-    .examples =
-        "clseis pstm shots.sgy -o image.sgy --velocity picks.par --qc image.png\n"
-        "clseis pstm shots.sgy -o image.sgy --velocity 2000 --gathers gathers.sgy --offsets 0:3000:200\n"
-        "clseis pstm stack.sgy -o image.sgy --velocity picks.par --bin 25",
+    .examples = "clseis pstm shots.sgy -o image.sgy --velocity picks.par --qc image.png\n"
+                "clseis pstm shots.sgy -o image.sgy --velocity 2000 --gathers gathers.sgy --offsets 0:3000:200\n"
+                "clseis pstm stack.sgy -o image.sgy --velocity picks.par --bin 25",
     .shares = CLSEIS_READS_TRACES | CLSEIS_USES_DEVICES | CLSEIS_RUNS_LONG,
     .options = clseis_pstm_option_table,
     .options_bytes = sizeof(clseis_pstm_options),

@@ -67,13 +67,12 @@ static clseis_status create_mosaics(clseis_pstm_qc *qc, clseis_error *error)
                                         &qc->mosaics[ALONG + axis], error));
     const clseis_planes *planes = setup->planes;
     for (size_t i = 0; i < GATHERS && has_gathers(qc); i++) {
-        CLSEIS_TRY(clseis_mosaic_create(planes->written_count, setup->sample_count, setup->start_s,
-                                        setup->dt_s, &qc->mosaics[GATHER + i], error));
+        CLSEIS_TRY(clseis_mosaic_create(planes->written_count, setup->sample_count, setup->start_s, setup->dt_s,
+                                        &qc->mosaics[GATHER + i], error));
         for (size_t plane = 0; plane < planes->written_count; plane++)
             clseis_mosaic_label(qc->mosaics[GATHER + i], plane,
-                                planes->kind == CLSEIS_OFFSET_TILES
-                                    ? (double)plane + 1
-                                    : creal(clseis_planes_centre(planes, plane)));
+                                planes->kind == CLSEIS_OFFSET_TILES ? (double)plane + 1
+                                                                    : creal(clseis_planes_centre(planes, plane)));
     }
     const double first = number_at(qc, 1, 0), step = is_volume(qc) ? number_at(qc, 1, 1) - first : 1;
     for (size_t i = FOLD; i < (is_volume(qc) ? GATHER : SLICE); i++)
@@ -85,8 +84,7 @@ static clseis_status create_mosaics(clseis_pstm_qc *qc, clseis_error *error)
 static clseis_status sample_velocity(clseis_pstm_qc *qc, clseis_error *error)
 {
     const clseis_pstm_qc_setup *setup = &qc->setup;
-    const size_t stride = clseis_divide_up(qc->size[0], VELOCITY_PLACES),
-                 count = clseis_divide_up(qc->size[0], stride);
+    const size_t stride = clseis_divide_up(qc->size[0], VELOCITY_PLACES), count = clseis_divide_up(qc->size[0], stride);
     const double step_s = (double)setup->sample_count * setup->dt_s / VELOCITY_TIMES;
     const double first_s = setup->start_s + (step_s - setup->dt_s) / 2;
     CLSEIS_TRY(clseis_mosaic_create(count, VELOCITY_TIMES, first_s, step_s, &qc->mosaics[VELOCITY], error));
@@ -163,8 +161,7 @@ void clseis_pstm_qc_add(clseis_pstm_qc *qc, size_t bin, double fold, const float
         return;
     put(qc, ALONG, 0, column, 0, stack, count);
     for (size_t i = 0; i < GATHERS && has_gathers(qc) && gather; i++)
-        for (size_t plane = 0; plane < qc->setup.planes->written_count && column == gather_column(qc, i);
-             plane++)
+        for (size_t plane = 0; plane < qc->setup.planes->written_count && column == gather_column(qc, i); plane++)
             clseis_mosaic_add(qc->mosaics[GATHER + i], plane, 0, gather + plane * count, count);
 }
 
@@ -184,25 +181,21 @@ static void draw_image(const clseis_pstm_qc *qc, clseis_figure *figure)
     for (int axis = 0; axis < 2 && is_volume(qc); axis++) {
         snprintf(title, sizeof title, "Image, %s %.10g", qc->axis_names[!axis],
                  number_at(qc, !axis, qc->size[!axis] / 2));
-        draw_one(
-            qc, figure, ALONG + axis,
-            (clseis_frame){ axis * width, 0, width, upper_share, title, qc->axis_names[axis], "time (s)" },
-            &shading);
+        draw_one(qc, figure, ALONG + axis,
+                 (clseis_frame){ axis * width, 0, width, upper_share, title, qc->axis_names[axis], "time (s)" },
+                 &shading);
     }
     shading.bar_label = "amplitude";
     if (!is_volume(qc)) {
-        draw_one(qc, figure, ALONG, (clseis_frame){ 0, 0, 1, upper_share, "Image", "CDP", "time (s)" },
-                 &shading);
+        draw_one(qc, figure, ALONG, (clseis_frame){ 0, 0, 1, upper_share, "Image", "CDP", "time (s)" }, &shading);
         return;
     }
     size_t best = 0;
     for (size_t i = 1; i < SLICES; i++)
         best = qc->changes[i] > qc->changes[best] ? i : best;
-    snprintf(title, sizeof title, "Image at %g s",
-             qc->setup.start_s + (double)slice_sample(qc, best) * qc->setup.dt_s);
+    snprintf(title, sizeof title, "Image at %g s", qc->setup.start_s + (double)slice_sample(qc, best) * qc->setup.dt_s);
     draw_one(qc, figure, SLICE + best,
-             (clseis_frame){ 2 * width, 0, 1 - 2 * width, upper_share, title, qc->axis_names[0],
-                             qc->axis_names[1] },
+             (clseis_frame){ 2 * width, 0, 1 - 2 * width, upper_share, title, qc->axis_names[0], qc->axis_names[1] },
              &shading);
 }
 
@@ -212,8 +205,7 @@ static void draw_gathers(const clseis_pstm_qc *qc, clseis_figure *figure, clseis
     char words[GATHERS][48];
     for (size_t i = 0; i < GATHERS; i++) {
         rasters[i] = clseis_mosaic_raster(qc->mosaics[GATHER + i]);
-        snprintf(words[i], sizeof words[i], "%s %.10g", qc->axis_names[0],
-                 number_at(qc, 0, gather_column(qc, i)));
+        snprintf(words[i], sizeof words[i], "%s %.10g", qc->axis_names[0], number_at(qc, 0, gather_column(qc, i)));
         rasters[i].title = words[i];
     }
     const clseis_plane_kind kind = qc->setup.planes->kind;
@@ -237,8 +229,7 @@ static void draw_fold(const clseis_pstm_qc *qc, clseis_figure *figure, clseis_fr
     double counts[CLSEIS_MOSAIC_COLUMNS];
     for (size_t i = 0; i < fold.columns; i++)
         counts[i] = fold.values[i];
-    clseis_figure_curves(figure, &frame, &(clseis_series){ NULL, fold.columns, fold.column_values, counts },
-                         1);
+    clseis_figure_curves(figure, &frame, &(clseis_series){ NULL, fold.columns, fold.column_values, counts }, 1);
 }
 
 clseis_status clseis_pstm_qc_write(clseis_pstm_qc *qc, clseis_error *error)
@@ -246,13 +237,11 @@ clseis_status clseis_pstm_qc_write(clseis_pstm_qc *qc, clseis_error *error)
     if (!qc)
         return CLSEIS_OK;
     clseis_figure *figure = NULL;
-    CLSEIS_TRY(clseis_figure_create(1800, 1250, "Kirchhoff prestack time migration", qc->setup.name, &figure,
-                                    error));
+    CLSEIS_TRY(clseis_figure_create(1800, 1250, "Kirchhoff prestack time migration", qc->setup.name, &figure, error));
     draw_image(qc, figure);
 
     const double width = has_gathers(qc) ? 0.3 : 0.5;
-    clseis_frame frame = { 0,         upper_share, width, 1 - upper_share, "RMS velocity", qc->axis_names[0],
-                           "time (s)" };
+    clseis_frame frame = { 0, upper_share, width, 1 - upper_share, "RMS velocity", qc->axis_names[0], "time (s)" };
     const clseis_raster velocity = clseis_mosaic_raster(qc->mosaics[VELOCITY]);
     const clseis_shading shading =
         clseis_shading_whole(&velocity, CLSEIS_LABEL(qc->setup.places->unit, "velocity", "/s"));

@@ -37,8 +37,7 @@ static size_t node_count(const clseis_scan *scan)
 }
 
 clseis_status clseis_scan_create(const clseis_velocity *velocity, const clseis_places *places,
-                                 const clseis_image_shape *shape, double dt_s, clseis_scan **out,
-                                 clseis_error *error)
+                                 const clseis_image_shape *shape, double dt_s, clseis_scan **out, clseis_error *error)
 {
     *out = NULL;
     if (shape->scale_count < 3 || shape->scale_count > CLSEIS_MAX_REALS)
@@ -103,11 +102,9 @@ void clseis_scan_add(clseis_scan *scan, size_t place, const float *image)
             /* The windows are overlapping triangles. */
             const double later = (double)(sample % scan->window_samples) / (double)scan->window_samples;
             energy *above =
-                &scan->energies[(patch * scan->size[2] + sample / scan->window_samples) * scan->scale_count +
-                                scale];
+                &scan->energies[(patch * scan->size[2] + sample / scan->window_samples) * scan->scale_count + scale];
             energy *below = above + scan->scale_count;
-            *above =
-                (energy){ above->stack + (1 - later) * stack * stack, above->planes + (1 - later) * planes };
+            *above = (energy){ above->stack + (1 - later) * stack * stack, above->planes + (1 - later) * planes };
             *below = (energy){ below->stack + later * stack * stack, below->planes + later * planes };
         }
     }
@@ -144,20 +141,17 @@ static node pick_node(const clseis_scan *scan, const energy *energies)
     size_t peak = 0;
     for (size_t i = 0; i < scan->scale_count; i++) {
         /* The floor discounts a factor that has moved the event out of the window. */
-        semblances[i] =
-            energies[i].stack / (energies[i].planes + 0.01 * mean_energy) / (double)scan->plane_count;
+        semblances[i] = energies[i].stack / (energies[i].planes + 0.01 * mean_energy) / (double)scan->plane_count;
         peak = semblances[i] > semblances[peak] ? i : peak;
         lowest = fmin(lowest, semblances[i]);
     }
     const bool is_inside = peak > 0 && peak + 1 < scan->scale_count;
-    return (node){ .best = is_inside ? refine(scan->scales + peak - 1, semblances + peak - 1)
-                                     : scan->scales[peak],
+    return (node){ .best = is_inside ? refine(scan->scales + peak - 1, semblances + peak - 1) : scan->scales[peak],
                    .clarity = semblances[peak] - lowest,
                    .power = energies[peak].stack };
 }
 
-/* Filters `sum` and `total` forwards and backwards along each axis. The exponential reaches across any gap.
- */
+/* Filters `sum` and `total` forwards and backwards along each axis. The exponential reaches across any gap. */
 static void spread(const clseis_scan *scan, node *nodes)
 {
     const size_t strides[3] = { scan->size[2], scan->size[2] * scan->size[0], 1 }, count = node_count(scan);
@@ -216,12 +210,11 @@ static void report(const clseis_scan *scan, const node *nodes, clseis_monitor *m
         at_ends += at->best == first || at->best == last ? at->weight : 0;
     }
     if (total == 0) {
-        clseis_warn(monitor,
-                    "no gather changes its flatness over the scan, so the picks repeat the given velocity");
+        clseis_warn(monitor, "no gather changes its flatness over the scan, so the picks repeat the given velocity");
         return;
     }
-    clseis_note(monitor, "scan: gathers are flattest at %.1f to %.1f %% of the velocity, %.1f %% on average",
-                100 * low, 100 * high, 100 * sum / total);
+    clseis_note(monitor, "scan: gathers are flattest at %.1f to %.1f %% of the velocity, %.1f %% on average", 100 * low,
+                100 * high, 100 * sum / total);
     if (at_ends > 0.25 * total)
         clseis_warn(monitor,
                     "%.0f %% of the events are flattest at an end of the scan; widen it, or scan again from "
@@ -259,14 +252,12 @@ static void write_picks(const clseis_scan *scan, const node *nodes, FILE *stream
             bins[1] > 1 ? "inline crossline" : "cdp");
     for (size_t j = 0; j < scan->size[1]; j++)
         for (size_t i = 0; i < scan->size[0]; i++, nodes += scan->size[2]) {
-            const size_t bin =
-                rescale(j, scan->size[1], bins[1]) * bins[0] + rescale(i, scan->size[0], bins[0]);
+            const size_t bin = rescale(j, scan->size[1], bins[1]) * bins[0] + rescale(i, scan->size[0], bins[0]);
             write_function(scan, nodes, bin, stream);
         }
 }
 
-clseis_status clseis_scan_write(const clseis_scan *scan, FILE *stream, clseis_monitor *monitor,
-                                clseis_error *error)
+clseis_status clseis_scan_write(const clseis_scan *scan, FILE *stream, clseis_monitor *monitor, clseis_error *error)
 {
     node *nodes = calloc(node_count(scan), sizeof *nodes);
     if (!nodes)

@@ -53,20 +53,17 @@ static double count_contributions(const clseis_pstm_plan *plan)
         for (size_t k = 0; k < bin_count; k++)
             pairs += clseis_point_square(trace.midpoint - sampled[k]) < reach2;
         const clseis_index own = clseis_grid_locate(grid, trace.midpoint);
-        const clseis_index nearest = { fmin(fmax(own.i, first.i), last.i),
-                                       fmin(fmax(own.j, first.j), last.j) };
+        const clseis_index nearest = { fmin(fmax(own.i, first.i), last.i), fmin(fmax(own.j, first.j), last.j) };
         reaching += clseis_point_square(trace.midpoint - clseis_grid_point(grid, nearest)) < reach2;
     }
-    return fmax(pairs * (double)target->bin_count / (double)bin_count, reaching) *
-           (double)target->sample_count * (double)plan->migration.image.scale_count;
+    return fmax(pairs * (double)target->bin_count / (double)bin_count, reaching) * (double)target->sample_count *
+           (double)plan->migration.image.scale_count;
 }
 
 static void state_survey(const clseis_pstm_plan *plan, FILE *text)
 {
     const clseis_survey *survey = &plan->survey;
-    const char *shape = !plan->binning.is_line    ? "3-D"
-                        : plan->binning.grid.path ? "a crooked 2-D line"
-                                                  : "a 2-D line";
+    const char *shape = !plan->binning.is_line ? "3-D" : plan->binning.grid.path ? "a crooked 2-D line" : "a 2-D line";
     fprintf(text, "survey: %s, %zu live traces of %zu samples at %g ms, ", shape, survey->used_count,
             survey->layout.sample_count, 1e3 * survey->layout.dt_s);
     if (survey->stacked)
@@ -80,8 +77,8 @@ static void state_survey(const clseis_pstm_plan *plan, FILE *text)
         [CLSEIS_BY_LINE_NUMBERS] = ", from the line numbers and --bin",
         [CLSEIS_BY_CDP_NUMBER] = ", from the CDP numbers and --bin",
     };
-    fprintf(text, "midpoints: " CLSEIS_BOX_FORMAT "%s%s\n", CLSEIS_BOX_VALUES(survey->midpoints),
-            unit_of(plan), sources[survey->placing]);
+    fprintf(text, "midpoints: " CLSEIS_BOX_FORMAT "%s%s\n", CLSEIS_BOX_VALUES(survey->midpoints), unit_of(plan),
+            sources[survey->placing]);
 }
 
 static void state_numbers(const clseis_target *target, clseis_bin_name name, const char *words, FILE *text)
@@ -100,8 +97,8 @@ static void state_grid(const clseis_pstm_plan *plan, FILE *text)
         fprintf(text, "grid: %zu bin%s of %.4g", grid->size[0], grid->size[0] == 1 ? "" : "s",
                 clseis_grid_spacing(grid, 0));
     else
-        fprintf(text, "grid: %zu x %zu bins of %.4g x %.4g", grid->size[0], grid->size[1],
-                clseis_grid_spacing(grid, 0), clseis_grid_spacing(grid, 1));
+        fprintf(text, "grid: %zu x %zu bins of %.4g x %.4g", grid->size[0], grid->size[1], clseis_grid_spacing(grid, 0),
+                clseis_grid_spacing(grid, 1));
     fprintf(text, "%s from (%.2f, %.2f), azimuth %.7g%s\n", unit_of(plan), rounded(creal(origin), 100),
             rounded(cimag(origin), 100), azimuth_degrees(grid),
             !target->is_fitted         ? ""
@@ -127,10 +124,10 @@ static void state_grid(const clseis_pstm_plan *plan, FILE *text)
 static void state_operator(const clseis_pstm_plan *plan, FILE *text)
 {
     const clseis_velocity_facts velocity = clseis_velocity_about(plan->velocity);
-    const clseis_operator *chosen = &plan->migration.operator;
+    const clseis_operator *chosen = &plan->migration.sum_operator;
     state_range("operator: RMS velocity", velocity.min, velocity.max, text);
-    fprintf(text, ", aperture up to %.0f%s, dips to %g degrees, ", plan->migration.max_aperture,
-            unit_of(plan), chosen->max_dip_degrees);
+    fprintf(text, ", aperture up to %.0f%s, dips to %g degrees, ", plan->migration.max_aperture, unit_of(plan),
+            chosen->max_dip_degrees);
     if (chosen->alias_spacing[0] == 0)
         fputs("no anti-aliasing\n", text);
     else if (plan->binning.is_line)
@@ -142,16 +139,14 @@ static void state_operator(const clseis_pstm_plan *plan, FILE *text)
 
 static void state_topography(const clseis_pstm_plan *plan, FILE *text)
 {
-    const clseis_interval sources = plan->survey.source_elevations,
-                          receivers = plan->survey.receiver_elevations;
+    const clseis_interval sources = plan->survey.source_elevations, receivers = plan->survey.receiver_elevations;
     const bool vary = clseis_interval_length(sources) > 0 || clseis_interval_length(receivers) > 0;
     if (!plan->topography.applies && (!vary || plan->survey.stacked))
         return;
     fprintf(text, "elevations: sources %.1f to %.1f, receivers %.1f to %.1f%s, ", sources.min, sources.max,
             receivers.min, receivers.max, unit_of(plan));
     if (plan->topography.applies)
-        fprintf(text, "datum %.1f, replacement velocity %.0f\n", plan->topography.datum,
-                plan->topography.velocity);
+        fprintf(text, "datum %.1f, replacement velocity %.0f\n", plan->topography.datum, plan->topography.velocity);
     else
         fputs("not used; give --topography unless statics have been applied\n", text);
 }
@@ -161,11 +156,11 @@ static void state_gathers(const clseis_pstm_plan *plan, FILE *text)
     const clseis_planes *planes = &plan->planes;
     const clseis_classes *classes = planes->classes;
     if (planes->kind == CLSEIS_OFFSET_TILES)
-        fprintf(text, "gathers: %zu x %zu offset vector tiles of %g x %g%s\n", classes[0].count,
-                classes[1].count, classes[0].step, classes[1].step, unit_of(plan));
+        fprintf(text, "gathers: %zu x %zu offset vector tiles of %g x %g%s\n", classes[0].count, classes[1].count,
+                classes[0].step, classes[1].step, unit_of(plan));
     else if (planes->kind != CLSEIS_STACK_ONLY)
-        fprintf(text, "gathers: %zu %ss centred on %.5g to %.5g%s, in the offset word\n",
-                planes->written_count, clseis_planes_name(planes), creal(clseis_planes_centre(planes, 0)),
+        fprintf(text, "gathers: %zu %ss centred on %.5g to %.5g%s, in the offset word\n", planes->written_count,
+                clseis_planes_name(planes), creal(clseis_planes_centre(planes, 0)),
                 creal(clseis_planes_centre(planes, planes->written_count - 1)),
                 planes->kind == CLSEIS_ANGLES ? " degrees" : unit_of(plan));
     const size_t scale_count = plan->migration.image.scale_count;
@@ -198,12 +193,11 @@ static void record(const clseis_pstm_plan *plan, double contributions, json_t *f
     json_object_update_new(
         findings,
         json_pack("{s:i, s:I, s:{s:[f,f], s:[f,f], s:[I,I], s:f, s:b}, s:[f,f], s:f, s:o, s:f}", "dimensions",
-                  plan->binning.is_line ? 2 : 3, "live_traces", (json_int_t)plan->survey.used_count, "grid",
-                  "origin", creal(origin), cimag(origin), "bin", clseis_grid_spacing(grid, 0),
-                  clseis_grid_spacing(grid, 1), "size", (json_int_t)grid->size[0], (json_int_t)grid->size[1],
-                  "azimuth", azimuth_degrees(grid), "crooked", grid->path != NULL, "trace_spacing",
-                  plan->trace_spacing[0], plan->trace_spacing[1], "max_aperture",
-                  plan->migration.max_aperture, "datum",
+                  plan->binning.is_line ? 2 : 3, "live_traces", (json_int_t)plan->survey.used_count, "grid", "origin",
+                  creal(origin), cimag(origin), "bin", clseis_grid_spacing(grid, 0), clseis_grid_spacing(grid, 1),
+                  "size", (json_int_t)grid->size[0], (json_int_t)grid->size[1], "azimuth", azimuth_degrees(grid),
+                  "crooked", grid->path != NULL, "trace_spacing", plan->trace_spacing[0], plan->trace_spacing[1],
+                  "max_aperture", plan->migration.max_aperture, "datum",
                   plan->topography.applies ? json_real(plan->topography.datum) : json_null(), "contributions",
                   contributions));
 }
@@ -229,13 +223,12 @@ clseis_status clseis_statement_make(clseis_task *task, const clseis_pstm_plan *p
     const double contributions = count_contributions(plan);
     CLSEIS_TRY(clseis_survey_check_walks(&plan->survey, error));
     if (contributions == 0)
-        return clseis_fail(
-            error, CLSEIS_BAD_INPUT,
-            "no trace reaches the grid: the midpoints lie at " CLSEIS_BOX_FORMAT
-            ", the bins at " CLSEIS_BOX_FORMAT
-            ", and the aperture is %.0f; check --origin, --azimuth and the coordinates' scalar",
-            CLSEIS_BOX_VALUES(plan->survey.midpoints), CLSEIS_BOX_VALUES(plan->target.extent),
-            plan->migration.max_aperture);
+        return clseis_fail(error, CLSEIS_BAD_INPUT,
+                           "no trace reaches the grid: the midpoints lie at " CLSEIS_BOX_FORMAT
+                           ", the bins at " CLSEIS_BOX_FORMAT
+                           ", and the aperture is %.0f; check --origin, --azimuth and the coordinates' scalar",
+                           CLSEIS_BOX_VALUES(plan->survey.midpoints), CLSEIS_BOX_VALUES(plan->target.extent),
+                           plan->migration.max_aperture);
     clseis_note(task->monitor, "work: up to about %.2g contributions, for an image of %s", contributions,
                 clseis_size_in_words(plan->target.bin_count * plan->target.sample_count * plan->planes.count *
                                      plan->migration.image.scale_count * sizeof(float))

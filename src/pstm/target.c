@@ -23,9 +23,8 @@ clseis_point clseis_target_point(const clseis_target *target, size_t place)
 static double input_number(const clseis_target *target, const clseis_binning *binning, size_t place,
                            clseis_bin_name name)
 {
-    const clseis_index own = target->is_fitted
-                                 ? clseis_grid_index(&target->grid, place)
-                                 : clseis_grid_locate(&binning->grid, clseis_target_point(target, place));
+    const clseis_index own = target->is_fitted ? clseis_grid_index(&target->grid, place)
+                                               : clseis_grid_locate(&binning->grid, clseis_target_point(target, place));
     return creal(clseis_trend_at(&binning->numbers[name], own.i, own.j));
 }
 
@@ -52,8 +51,7 @@ static bool adopt_numbers(const clseis_target *target, const clseis_binning *bin
     return true;
 }
 
-static void number_bins(const clseis_pstm_options *options, const clseis_binning *binning,
-                        clseis_target *target)
+static void number_bins(const clseis_pstm_options *options, const clseis_binning *binning, clseis_target *target)
 {
     const clseis_reals *given = &options->first_numbers;
     const bool is_row = target->grid.size[1] == 1;
@@ -64,9 +62,7 @@ static void number_bins(const clseis_pstm_options *options, const clseis_binning
     if (!is_row && !(keeps[CLSEIS_CROSSLINE_NUMBER] && keeps[CLSEIS_INLINE_NUMBER]))
         keeps[CLSEIS_CROSSLINE_NUMBER] = keeps[CLSEIS_INLINE_NUMBER] = false;
 
-    const clseis_trend cdps = { given->count == 1 ? given->values[0] : 1,
-                                { 1, (double)target->grid.size[0] },
-                                0 };
+    const clseis_trend cdps = { given->count == 1 ? given->values[0] : 1, { 1, (double)target->grid.size[0] }, 0 };
     const clseis_trend inlines = { given->count == 2 ? given->values[0] : 1, { 0, 1 }, 0 };
     const clseis_trend crosslines = { given->count == 2 ? given->values[1] : 1, { 1, 0 }, 0 };
     numbers[CLSEIS_CDP_NUMBER] = keeps[CLSEIS_CDP_NUMBER] ? own[CLSEIS_CDP_NUMBER] : cdps;
@@ -76,13 +72,12 @@ static void number_bins(const clseis_pstm_options *options, const clseis_binning
                                                                               : crosslines;
 }
 
-static clseis_status list_places(const clseis_survey *survey, const clseis_binning *binning,
-                                 clseis_target *target, clseis_error *error)
+static clseis_status list_places(const clseis_survey *survey, const clseis_binning *binning, clseis_target *target,
+                                 clseis_error *error)
 {
     const size_t count = clseis_grid_bin_count(&target->grid);
     clseis_place *items = malloc(count * sizeof *items);
-    target->places =
-        (clseis_places){ { target->grid.size[0], target->grid.size[1] }, items, survey->layout.unit };
+    target->places = (clseis_places){ { target->grid.size[0], target->grid.size[1] }, items, survey->layout.unit };
     if (!items)
         return clseis_fail_memory(error, "the image grid");
 
@@ -101,8 +96,8 @@ static clseis_status list_places(const clseis_survey *survey, const clseis_binni
     return CLSEIS_OK;
 }
 
-static clseis_status count_fold(const clseis_survey *survey, const clseis_binning *binning,
-                                clseis_target *target, clseis_error *error)
+static clseis_status count_fold(const clseis_survey *survey, const clseis_binning *binning, clseis_target *target,
+                                clseis_error *error)
 {
     const clseis_grid *grid = &target->grid;
     target->fold = calloc(clseis_grid_bin_count(grid), sizeof *target->fold);
@@ -111,8 +106,7 @@ static clseis_status count_fold(const clseis_survey *survey, const clseis_binnin
     CLSEIS_FOR_EACH_TRACE (trace, survey) {
         const clseis_index index = target->is_fitted ? clseis_binning_locate(binning, survey, &trace)
                                                      : clseis_grid_locate(grid, trace.midpoint);
-        const double i = clseis_nearest_node(index.i),
-                     j = binning->is_line ? 0 : clseis_nearest_node(index.j);
+        const double i = clseis_nearest_node(index.i), j = binning->is_line ? 0 : clseis_nearest_node(index.j);
         if (i >= 0 && i < (double)grid->size[0] && j >= 0 && j < (double)grid->size[1])
             target->fold[(size_t)j * grid->size[0] + (size_t)i]++;
     }
@@ -126,8 +120,7 @@ static bool is_within(const clseis_range *range, double number)
 }
 
 /* Keeps the chosen bins whose number of one kind is within a range. */
-static clseis_status narrow(clseis_target *target, clseis_bin_name name, const clseis_range *range,
-                            clseis_error *error)
+static clseis_status narrow(clseis_target *target, clseis_bin_name name, const clseis_range *range, clseis_error *error)
 {
     clseis_interval held = CLSEIS_EMPTY_INTERVAL;
     size_t kept = 0;
@@ -139,14 +132,12 @@ static clseis_status narrow(clseis_target *target, clseis_bin_name name, const c
     }
     target->bin_count = kept;
     if (kept == 0)
-        return clseis_fail(error, CLSEIS_BAD_OPTION,
-                           "--%s %.0f:%.0f holds no bin of the grid, which has %.0f to %.0f", plurals[name],
-                           range->first, range->last, held.min, held.max);
+        return clseis_fail(error, CLSEIS_BAD_OPTION, "--%s %.0f:%.0f holds no bin of the grid, which has %.0f to %.0f",
+                           plurals[name], range->first, range->last, held.min, held.max);
     return CLSEIS_OK;
 }
 
-static clseis_status choose_bins(const clseis_pstm_options *options, clseis_target *target,
-                                 clseis_error *error)
+static clseis_status choose_bins(const clseis_pstm_options *options, clseis_target *target, clseis_error *error)
 {
     if (options->cdps.count > 0 && target->grid.size[1] > 1)
         return clseis_fail(error, CLSEIS_BAD_OPTION,
@@ -170,9 +161,8 @@ static clseis_status choose_bins(const clseis_pstm_options *options, clseis_targ
     }
     target->size[0] = target->bin_count / clseis_max(target->size[1], 1);
     if (target->size[0] * target->size[1] != target->bin_count)
-        return clseis_fail(
-            error, CLSEIS_BAD_OPTION,
-            "the chosen lines run obliquely across the grid; leave out --azimuth and --corners");
+        return clseis_fail(error, CLSEIS_BAD_OPTION,
+                           "the chosen lines run obliquely across the grid; leave out --azimuth and --corners");
     return CLSEIS_OK;
 }
 
@@ -183,12 +173,10 @@ static clseis_status choose_times(const clseis_survey *survey, clseis_target *ta
         (double)survey->layout.sample_count + ceil(clseis_interval_length(survey->starts_s) / dt_s - slack);
     const clseis_range *window = &survey->options->times_s;
     const double first = window->count ? fmax(ceil((window->first - start_s) / dt_s - slack), 0) : 0;
-    const double end =
-        window->count ? fmin(floor((window->last - start_s) / dt_s + slack) + 1, count) : count;
+    const double end = window->count ? fmin(floor((window->last - start_s) / dt_s + slack) + 1, count) : count;
     if (end <= first)
-        return clseis_fail(error, CLSEIS_BAD_OPTION,
-                           "--times %g:%g holds no sample of the input's %g to %g s", window->first,
-                           window->last, start_s, start_s + (count - 1) * dt_s);
+        return clseis_fail(error, CLSEIS_BAD_OPTION, "--times %g:%g holds no sample of the input's %g to %g s",
+                           window->first, window->last, start_s, start_s + (count - 1) * dt_s);
     if (end - first > MAX_IMAGE_SAMPLES)
         return clseis_fail(error, CLSEIS_BAD_INPUT,
                            "image traces of %.0f samples from %g s on are beyond the limit of %d; choose a "
@@ -199,8 +187,8 @@ static clseis_status choose_times(const clseis_survey *survey, clseis_target *ta
     return CLSEIS_OK;
 }
 
-clseis_status clseis_target_choose(const clseis_survey *survey, const clseis_binning *binning,
-                                   clseis_target *target, clseis_error *error)
+clseis_status clseis_target_choose(const clseis_survey *survey, const clseis_binning *binning, clseis_target *target,
+                                   clseis_error *error)
 {
     const clseis_pstm_options *options = survey->options;
     target->is_fitted = !clseis_image_grid_is_given(survey);

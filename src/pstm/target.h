@@ -21,8 +21,8 @@ typedef struct clseis_target {
 } clseis_target;
 
 /* `target` starts zeroed. */
-clseis_status clseis_target_choose(const clseis_survey *survey, const clseis_binning *binning,
-                                   clseis_target *target, clseis_error *error);
+clseis_status clseis_target_choose(const clseis_survey *survey, const clseis_binning *binning, clseis_target *target,
+                                   clseis_error *error);
 void clseis_target_release(clseis_target *target);
 
 int32_t clseis_target_number(const clseis_target *target, size_t place, clseis_bin_name name);

@@ -64,13 +64,11 @@ extern const char *const clseis_velocity_type_names[];
       .help = "Columns of a table of eta picks, as for --velocity-columns with eta for velocity" }
 /* clang-format on */
 
-#define CLSEIS_VELOCITY_AT(owner, member, field) \
-    (offsetof(owner, member) + offsetof(clseis_velocity_options, field))
+#define CLSEIS_VELOCITY_AT(owner, member, field) (offsetof(owner, member) + offsetof(clseis_velocity_options, field))
 
 /* Notes how the files were understood. `places` is borrowed for the field's life. */
 clseis_status clseis_velocity_create(const clseis_velocity_options *options, const clseis_places *places,
-                                     clseis_monitor *monitor, clseis_velocity **velocity,
-                                     clseis_error *error);
+                                     clseis_monitor *monitor, clseis_velocity **velocity, clseis_error *error);
 void clseis_velocity_destroy(clseis_velocity **velocity);
 
 typedef struct clseis_velocity_facts {
@@ -86,5 +84,5 @@ double clseis_velocity_rms(const clseis_velocity *velocity, size_t place, double
 
 /* Fills all but the aperture of the knots under places->items[place], at start_s + k step_s. A knot
  * depends on its own time alone. Any number of threads may call this at once. */
-void clseis_velocity_knots(const clseis_velocity *velocity, size_t place, double start_s, double step_s,
-                           size_t count, clseis_knot *knots);
+void clseis_velocity_knots(const clseis_velocity *velocity, size_t place, double start_s, double step_s, size_t count,
+                           clseis_knot *knots);

@@ -70,12 +70,11 @@ static clseis_status choose_classes(clseis_weights *weights, clseis_error *error
     }
 
     const size_t entries = clseis_max(survey->used_count, TABLE_ENTRIES);
-    const size_t most =
-        clseis_min(clseis_divide_up(entries, clseis_cell_count(&weights->cells)), CLSEIS_MAX_CLASSES);
+    const size_t most = clseis_min(clseis_divide_up(entries, clseis_cell_count(&weights->cells)), CLSEIS_MAX_CLASSES);
     const size_t merged = clseis_divide_up(offsets.count, most);
     const double step = fmax(offsets.step, survey->resolution);
-    weights->classes = (clseis_classes){ offsets.first - step / 2, step * (double)merged,
-                                         clseis_divide_up(offsets.count, merged) };
+    weights->classes =
+        (clseis_classes){ offsets.first - step / 2, step * (double)merged, clseis_divide_up(offsets.count, merged) };
     return CLSEIS_OK;
 }
 
@@ -99,8 +98,7 @@ static void cover_classes(clseis_weights *weights, float *total)
     double occupied = 0, spacings[2] = { 0 };
     for (size_t k = 0; k < weights->classes.count; k++) {
         uint8_t *cover = weights->cover + k * cell_count;
-        const clseis_coverage found =
-            clseis_coverage_find(&weights->cells, weights->per_trace + k * cell_count, cover);
+        const clseis_coverage found = clseis_coverage_find(&weights->cells, weights->per_trace + k * cell_count, cover);
         weights->density[k] = (double)found.occupied_count / (double)clseis_max(found.covered_count, 1);
         for (size_t cell = 0; cell < cell_count; cell++)
             total[cell] += cover[cell] ? (float)weights->density[k] : 0;
@@ -127,8 +125,7 @@ static void fade_rim(const clseis_cells *cells, float *total, double *values)
     for (size_t cell = 0; cell < clseis_cell_count(cells); cell++)
         if (total[cell] > 0)
             values[count++] = total[cell];
-    const float least =
-        (float)fmin(clseis_quantile(values, count, 0.25), clseis_quantile(values, count, 0.5) / 2);
+    const float least = (float)fmin(clseis_quantile(values, count, 0.25), clseis_quantile(values, count, 0.5) / 2);
 
     const size_t columns = cells->size[0], rows = cells->size[1];
     for (size_t row = 0; row < rows; row++) {
@@ -165,9 +162,8 @@ clseis_status clseis_weights_compute(const clseis_survey *survey, const clseis_b
     const size_t *size = binning->grid.size;
     weights->survey = survey;
     weights->binning = binning;
-    weights->cells = binning->is_line
-                         ? (clseis_cells){ { LINE_CELLS_PER_BIN * size[0] + 1, 1 }, LINE_CELLS_PER_BIN }
-                         : (clseis_cells){ { size[0], size[1] }, 1 };
+    weights->cells = binning->is_line ? (clseis_cells){ { LINE_CELLS_PER_BIN * size[0] + 1, 1 }, LINE_CELLS_PER_BIN }
+                                      : (clseis_cells){ { size[0], size[1] }, 1 };
     CLSEIS_TRY(choose_classes(weights, error));
 
     const size_t cell_count = clseis_cell_count(&weights->cells);

@@ -22,12 +22,10 @@ typedef struct clseis_weights {
     clseis_cells cells;
     clseis_classes classes;
     double mean_offset[CLSEIS_MAX_CLASSES];
-    double
-        density[CLSEIS_MAX_CLASSES]; /* occupied cells per covered cell: a sparse class gets a small share */
-    float *per_trace;                /* [class][cell] */
-    uint8_t *cover;                  /* [class][cell] */
-    double midpoint_spacing_bins[2],
-        class_spacing_bins[2]; /* between all midpoints, and those of one class */
+    double density[CLSEIS_MAX_CLASSES]; /* occupied cells per covered cell: a sparse class gets a small share */
+    float *per_trace;                   /* [class][cell] */
+    uint8_t *cover;                     /* [class][cell] */
+    double midpoint_spacing_bins[2], class_spacing_bins[2]; /* between all midpoints, and those of one class */
 } clseis_weights;
 
 /* `weights` starts zeroed, and borrows the survey and its bins. */

@@ -26,15 +26,14 @@ struct clseis_dome {
     station *stations; /* [station][frequency] */
 };
 
-clseis_status clseis_dome_create(size_t station_count, double spacing_m, double crest_m,
-                                 size_t frequency_count, clseis_dome **dome, clseis_error *error)
+clseis_status clseis_dome_create(size_t station_count, double spacing_m, double crest_m, size_t frequency_count,
+                                 clseis_dome **dome, clseis_error *error)
 {
     const size_t bytes = clseis_product(station_count, frequency_count * sizeof(station));
     if (bytes > clseis_host_memory_bytes() / 2)
-        return clseis_fail(
-            error, CLSEIS_NO_MEMORY,
-            "a dome under %zu stations needs %s of memory; use --earth layers for so long a line",
-            station_count, clseis_size_in_words(bytes).text);
+        return clseis_fail(error, CLSEIS_NO_MEMORY,
+                           "a dome under %zu stations needs %s of memory; use --earth layers for so long a line",
+                           station_count, clseis_size_in_words(bytes).text);
     *dome = malloc(sizeof **dome);
     if (*dome)
         **dome = (clseis_dome){ station_count, frequency_count, spacing_m, crest_m, malloc(bytes) };
@@ -120,8 +119,7 @@ static void couple_pieces(const clseis_plane_wave *waves, const double complex *
     }
 }
 
-/* Gauss-Jordan elimination in place. The weak reflectivity makes the diagonal dominant, so no pivot is
- * sought. */
+/* Gauss-Jordan elimination in place. The weak reflectivity makes the diagonal dominant, so no pivot is sought. */
 static void invert(double complex matrix[PIECES][PIECES])
 {
     for (size_t p = 0; p < PIECES; p++) {
@@ -149,8 +147,7 @@ clseis_status clseis_dome_prepare(clseis_dome *dome, size_t frequency, const cls
     for (size_t j = 0; j < PIECES; j++) {
         const double depth_m = FOOT_DEPTH_M - HEIGHT_M * pow(sin(M_PI * ((double)j + 0.5) / PIECES), 2);
         for (size_t k = 0; k < wave_count; k++)
-            down[k * PIECES + j] =
-                waves[k].transmitted * cexp(-waves[k].decay * (depth_m - CLSEIS_DOME_LAYER_TOP_M));
+            down[k * PIECES + j] = waves[k].transmitted * cexp(-waves[k].decay * (depth_m - CLSEIS_DOME_LAYER_TOP_M));
         spread_piece(dome, frequency, j, waves, down, wave_count, line);
     }
     double complex matrix[PIECES][PIECES] = { { 0 } };
@@ -179,6 +176,5 @@ double complex clseis_dome_data(const clseis_dome *dome, size_t frequency, size_
 double complex clseis_dome_primaries(const clseis_dome *dome, size_t frequency, size_t receiver, size_t shot)
 {
     return reflectivity * piece_m *
-           field_dot(&station_at(dome, receiver, frequency)->direct,
-                     &station_at(dome, shot, frequency)->direct);
+           field_dot(&station_at(dome, receiver, frequency)->direct, &station_at(dome, shot, frequency)->direct);
 }

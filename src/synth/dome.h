@@ -17,8 +17,8 @@ enum { CLSEIS_DOME_WIDTH_M = 1000 };
 typedef struct clseis_dome clseis_dome;
 
 /* `crest_m` is measured from the first station. */
-clseis_status clseis_dome_create(size_t station_count, double spacing_m, double crest_m,
-                                 size_t frequency_count, clseis_dome **dome, clseis_error *error);
+clseis_status clseis_dome_create(size_t station_count, double spacing_m, double crest_m, size_t frequency_count,
+                                 clseis_dome **dome, clseis_error *error);
 void clseis_dome_destroy(clseis_dome **dome);
 
 /* Prepares one frequency from the layers' response at wavenumbers 0, 1, ... times 2 pi over the period of

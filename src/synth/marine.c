@@ -52,8 +52,8 @@ static clseis_status count_steps(const char *name, double length_m, double spaci
         return CLSEIS_OK;
     *steps = (size_t)round(length_m / spacing_m);
     if (fabs(length_m - (double)*steps * spacing_m) > 1e-6 * spacing_m)
-        return clseis_fail(error, CLSEIS_BAD_OPTION, "--%s %g must be a whole multiple of --spacing %g", name,
-                           length_m, spacing_m);
+        return clseis_fail(error, CLSEIS_BAD_OPTION, "--%s %g must be a whole multiple of --spacing %g", name, length_m,
+                           spacing_m);
     return CLSEIS_OK;
 }
 
@@ -61,10 +61,8 @@ static clseis_status lay_out(marine *line, clseis_error *error)
 {
     clseis_marine_options *options = &line->options;
     line->shot_step = 1;
-    CLSEIS_TRY(
-        count_steps("shot-spacing", options->shot_spacing_m, options->spacing_m, &line->shot_step, error));
-    CLSEIS_TRY(
-        count_steps("near-offset", options->near_offset_m, options->spacing_m, &line->near_step, error));
+    CLSEIS_TRY(count_steps("shot-spacing", options->shot_spacing_m, options->spacing_m, &line->shot_step, error));
+    CLSEIS_TRY(count_steps("near-offset", options->near_offset_m, options->spacing_m, &line->near_step, error));
     if (options->shots == 0)
         options->shots = clseis_divide_up(options->channels, line->shot_step);
     const size_t sailed = (options->shots - 1) * line->shot_step;
@@ -87,8 +85,7 @@ static double complex laplace_frequency(const marine *line, size_t frequency)
 static double complex source_spectrum(const marine *line, double complex s)
 {
     const double peak_hz = line->recording.frequency_hz;
-    const double complex ricker =
-        clseis_ricker_spectrum(s, peak_hz) * CLSEIS_WATER_VELOCITY * csqrt(2 * M_PI / s);
+    const double complex ricker = clseis_ricker_spectrum(s, peak_hz) * CLSEIS_WATER_VELOCITY * csqrt(2 * M_PI / s);
     if (line->options.signature == CLSEIS_RICKER)
         return ricker;
     /* The air gun fires late enough to be causal, and each swing of its bubble is weaker and duller. */
@@ -147,8 +144,7 @@ static clseis_status respond(marine *line, clseis_error *error)
     const double span_m = line->dome ? (double)line->station_count * spacing_m + CLSEIS_DOME_WIDTH_M
                                      : (double)line->offset_count * spacing_m;
     const double record_s = (double)samples * line->recording.dt_s + 1 / line->recording.frequency_hz;
-    clseis_waves *space =
-        clseis_waves_create((size_t)((span_m + CLSEIS_FASTEST_LAYER * record_s) / spacing_m));
+    clseis_waves *space = clseis_waves_create((size_t)((span_m + CLSEIS_FASTEST_LAYER * record_s) / spacing_m));
     clseis_status status = space ? CLSEIS_OK : clseis_fail_memory(error, "the marine model");
     for (size_t f = 0; f < line->frequency_count && status == CLSEIS_OK; f++)
         status = respond_at(line, f, space, error);
@@ -156,8 +152,7 @@ static clseis_status respond(marine *line, clseis_error *error)
 
     for (size_t i = 0; i < FIELDS * line->offset_count && status == CLSEIS_OK; i++) {
         for (size_t f = 0; f < line->frequency_count; f++)
-            clseis_waves_add(line->time, (ptrdiff_t)f,
-                             line->source[f] * line->spectra[i * line->frequency_count + f]);
+            clseis_waves_add(line->time, (ptrdiff_t)f, line->source[f] * line->spectra[i * line->frequency_count + f]);
         record(line, line->traces + i * samples);
     }
     return status;
@@ -168,8 +163,7 @@ static clseis_status prepare_spectra(marine *line, clseis_error *error)
     const clseis_synth_recording *recording = &line->recording;
     /* The padding takes the wavelet's lead, and keeps the gain, which lifts rounding errors too, modest. */
     const size_t samples = recording->sample_count;
-    line->time = clseis_waves_create(samples + samples / 4 +
-                                     (size_t)(2 / (recording->frequency_hz * recording->dt_s)));
+    line->time = clseis_waves_create(samples + samples / 4 + (size_t)(2 / (recording->frequency_hz * recording->dt_s)));
     if (!line->time)
         return clseis_fail_memory(error, "the marine model");
     line->period_s = (double)line->time->count * recording->dt_s;
@@ -227,9 +221,8 @@ static void trace(void *state, size_t index, clseis_header *header, float *data,
         record_field(line, PRIMARIES, receiver, shot, primaries);
 }
 
-clseis_status clseis_marine_create(const clseis_marine_options *options,
-                                   const clseis_synth_recording *recording, clseis_model *model,
-                                   clseis_error *error)
+clseis_status clseis_marine_create(const clseis_marine_options *options, const clseis_synth_recording *recording,
+                                   clseis_model *model, clseis_error *error)
 {
     marine *line = malloc(sizeof *line);
     if (!line)

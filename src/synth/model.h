@@ -37,9 +37,7 @@ typedef struct clseis_model {
 } clseis_model;
 
 /* The caller destroys a model whose state is set, even after a failure. */
-clseis_status clseis_marine_create(const clseis_marine_options *options,
-                                   const clseis_synth_recording *recording, clseis_model *model,
-                                   clseis_error *error);
-clseis_status clseis_reflectors_create(const clseis_reflector_options *options,
-                                       const clseis_synth_recording *recording, clseis_model *model,
-                                       clseis_error *error);
+clseis_status clseis_marine_create(const clseis_marine_options *options, const clseis_synth_recording *recording,
+                                   clseis_model *model, clseis_error *error);
+clseis_status clseis_reflectors_create(const clseis_reflector_options *options, const clseis_synth_recording *recording,
+                                       clseis_model *model, clseis_error *error);

@@ -3,8 +3,7 @@
 #include <math.h>
 
 /* A plane wave of horizontal slowness p / V has the vertical slowness q / V, where
- * q^2 = 1 - p^2 / (1 - 2 eta p^2) (Alkhalifah 1998). The ray's time is the greatest (p across + q down) / V.
- */
+ * q^2 = 1 - p^2 / (1 - 2 eta p^2) (Alkhalifah 1998). The ray's time is the greatest (p across + q down) / V. */
 double clseis_ray_time(clseis_uniform_medium medium, clseis_point from, clseis_point to)
 {
     const double across = hypot(to.x - from.x, to.y - from.y), down = fabs(to.z - from.z);
@@ -29,8 +28,8 @@ static double depth_at(clseis_plane plane, double x, double y)
     return plane.depth + plane.slope_x * x + plane.slope_y * y;
 }
 
-static double time_via(clseis_uniform_medium medium, clseis_plane plane, clseis_point source,
-                       clseis_point receiver, double x, double y)
+static double time_via(clseis_uniform_medium medium, clseis_plane plane, clseis_point source, clseis_point receiver,
+                       double x, double y)
 {
     const clseis_point bounce = { x, y, depth_at(plane, x, y) };
     return clseis_ray_time(medium, source, bounce) + clseis_ray_time(medium, bounce, receiver);
@@ -45,8 +44,7 @@ double clseis_ray_reflection_time(clseis_uniform_medium medium, clseis_plane pla
         return NAN;
 
     /* The isotropic ray meets the plane on the line from the source's mirror image to the receiver. */
-    const double mirror =
-        2 * source_height / (1 + plane.slope_x * plane.slope_x + plane.slope_y * plane.slope_y);
+    const double mirror = 2 * source_height / (1 + plane.slope_x * plane.slope_x + plane.slope_y * plane.slope_y);
     const double share = source_height / (source_height + receiver_height);
     double x = (1 - share) * (source.x - mirror * plane.slope_x) + share * receiver.x;
     double y = (1 - share) * (source.y - mirror * plane.slope_y) + share * receiver.y;

@@ -45,22 +45,19 @@ static clseis_waves *tabulate_pulse(double order)
     return pulse;
 }
 
-static void add_arrival(const survey *plan, const clseis_waves *pulse, double time_s, double strength,
-                        float *samples)
+static void add_arrival(const survey *plan, const clseis_waves *pulse, double time_s, double strength, float *samples)
 {
     if (!(time_s > 0))
         return;
     const double amplitude =
-        strength /
-        (plan->options.spreading == CLSEIS_FROM_LINE ? sqrt(time_s) : plan->options.velocity * time_s);
+        strength / (plan->options.spreading == CLSEIS_FROM_LINE ? sqrt(time_s) : plan->options.velocity * time_s);
     const double dt_s = plan->recording.dt_s, period_s = 1 / plan->recording.frequency_hz;
     const double begin_s = time_s - LEAD_PERIODS * period_s;
     const double end = fmin((time_s + TAIL_PERIODS * period_s) / dt_s, (double)plan->recording.sample_count);
     for (size_t i = (size_t)fmin(fmax(0, ceil(begin_s / dt_s)), end); i < (size_t)end; i++) {
         const double position = fmax(0, (double)i * dt_s - begin_s) / period_s * STEPS_PER_PERIOD;
         const double complex *near = pulse->values + (size_t)position;
-        samples[i] +=
-            (float)(amplitude * creal(near[0] + (position - floor(position)) * (near[1] - near[0])));
+        samples[i] += (float)(amplitude * creal(near[0] + (position - floor(position)) * (near[1] - near[0])));
     }
 }
 
@@ -84,8 +81,7 @@ static void add_events(const survey *plan, clseis_point source, clseis_point rec
     for (size_t i = 0; i < options->diffractors.count; i += NUMBERS_PER_EVENT) {
         const double *event = options->diffractors.values + i;
         const clseis_point point = { event[0], event[1], event[2] };
-        const double time_s =
-            clseis_ray_time(medium, source, point) + clseis_ray_time(medium, point, receiver);
+        const double time_s = clseis_ray_time(medium, source, point) + clseis_ray_time(medium, point, receiver);
         add_arrival(plan, plan->diffraction, time_s, event[3], samples);
     }
 }
@@ -123,14 +119,12 @@ static void trace(void *state, size_t index, clseis_header *header, float *data,
 static clseis_status check(const clseis_reflector_options *options, clseis_error *error)
 {
     if (options->reflectors.count % NUMBERS_PER_EVENT || options->diffractors.count % NUMBERS_PER_EVENT)
-        return clseis_fail(
-            error, CLSEIS_BAD_OPTION,
-            "--reflectors and --diffractors take four numbers for each event, but have %zu and %zu",
-            options->reflectors.count, options->diffractors.count);
+        return clseis_fail(error, CLSEIS_BAD_OPTION,
+                           "--reflectors and --diffractors take four numbers for each event, but have %zu and %zu",
+                           options->reflectors.count, options->diffractors.count);
     for (size_t i = 1; i < options->reflectors.count; i += NUMBERS_PER_EVENT)
         if (fabs(options->reflectors.values[i]) >= 90)
-            return clseis_fail(error, CLSEIS_BAD_OPTION,
-                               "--reflectors has a dip of %g degrees; it must be under 90",
+            return clseis_fail(error, CLSEIS_BAD_OPTION, "--reflectors has a dip of %g degrees; it must be under 90",
                                options->reflectors.values[i]);
     for (size_t i = 0; i < options->size.count; i++)
         if (options->size.values[i] != floor(options->size.values[i]))
@@ -144,14 +138,12 @@ static void choose_events(survey *plan)
 {
     const double x = floor((double)plan->size[0] / 2) * plan->bin_m[0];
     const double y = floor((double)plan->size[1] / 2) * plan->bin_m[1];
-    plan->options.reflectors =
-        (clseis_reals){ 8, { 300, 0, 0, 0.1, 1000 - x * tan(20 * radians), 20, 0, 0.1 } };
+    plan->options.reflectors = (clseis_reals){ 8, { 300, 0, 0, 0.1, 1000 - x * tan(20 * radians), 20, 0, 0.1 } };
     plan->options.diffractors = (clseis_reals){ 4, { x, y, 600, 0.03 } };
 }
 
-clseis_status clseis_reflectors_create(const clseis_reflector_options *options,
-                                       const clseis_synth_recording *recording, clseis_model *model,
-                                       clseis_error *error)
+clseis_status clseis_reflectors_create(const clseis_reflector_options *options, const clseis_synth_recording *recording,
+                                       clseis_model *model, clseis_error *error)
 {
     CLSEIS_TRY(check(options, error));
     survey *plan = malloc(sizeof *plan);
@@ -165,8 +157,7 @@ clseis_status clseis_reflectors_create(const clseis_reflector_options *options,
         .bin_m = { options->bin_m.values[0], options->bin_m.values[options->bin_m.count - 1] },
         .fold = clseis_product(options->offsets_m.count, options->azimuths_degrees.count),
         .reflection = tabulate_pulse(0),
-        /* A small patch of reflector differentiates; under a 2-D line it is a strip, which does so by half.
-         */
+        /* A small patch of reflector differentiates; under a 2-D line it is a strip, which does so by half. */
         .diffraction = tabulate_pulse(is_3d ? 1 : 0.5),
     };
     *model = (clseis_model){

@@ -8,12 +8,10 @@
 /* a b, without the operator's care for infinities, which keeps loops from vectorising. */
 static inline double complex clseis_times(double complex a, double complex b)
 {
-    return __builtin_complex(creal(a) * creal(b) - cimag(a) * cimag(b),
-                             creal(a) * cimag(b) + cimag(a) * creal(b));
+    return __builtin_complex(creal(a) * creal(b) - cimag(a) * cimag(b), creal(a) * cimag(b) + cimag(a) * creal(b));
 }
 
-/* Sums waves into a periodic signal: values[m] becomes the sum over k of values[k] exp(2 pi i k m / count).
- */
+/* Sums waves into a periodic signal: values[m] becomes the sum over k of values[k] exp(2 pi i k m / count). */
 typedef struct clseis_waves {
     size_t count; /* a power of two */
     double complex *values;

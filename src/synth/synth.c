@@ -45,14 +45,13 @@ static double estimate_rms(const clseis_model *model, size_t sample_count, float
 }
 
 /* `samples` is scratch for two traces. */
-static clseis_status write_traces(clseis_task *task, const clseis_synth_options *options,
-                                  const clseis_model *model, float *samples, clseis_error *error)
+static clseis_status write_traces(clseis_task *task, const clseis_synth_options *options, const clseis_model *model,
+                                  float *samples, clseis_error *error)
 {
     const size_t count = options->recording.sample_count;
     const clseis_sink_setup setup = {
         .layout = { count, options->recording.dt_s, CLSEIS_METRES },
-        .largest_coordinate =
-            fmax(fabs(options->origin.values[0]), fabs(options->origin.values[1])) + model->reach_m,
+        .largest_coordinate = fmax(fabs(options->origin.values[0]), fabs(options->origin.values[1])) + model->reach_m,
         .description = model->description,
     };
     clseis_sink *data = NULL, *primaries = NULL;
@@ -63,8 +62,7 @@ static clseis_status write_traces(clseis_task *task, const clseis_synth_options 
     uint64_t noise_state = options->seed;
     for (size_t i = 0; i < model->trace_count; i++) {
         if (i % PROGRESS_TRACES == 0)
-            CLSEIS_TRY(
-                clseis_progress(task->monitor, "modelling", (double)i / (double)model->trace_count, error));
+            CLSEIS_TRY(clseis_progress(task->monitor, "modelling", (double)i / (double)model->trace_count, error));
         clseis_header header;
         memset(samples, 0, 2 * count * sizeof *samples);
         model->trace(model->state, i, &header, samples, primaries ? samples + count : NULL);
@@ -77,8 +75,7 @@ static clseis_status write_traces(clseis_task *task, const clseis_synth_options 
     return clseis_progress(task->monitor, "modelling", 1, error);
 }
 
-static clseis_status write_picks(clseis_task *task, const clseis_synth_recording *recording,
-                                 clseis_error *error)
+static clseis_status write_picks(clseis_task *task, const clseis_synth_recording *recording, clseis_error *error)
 {
     FILE *stream = NULL;
     CLSEIS_TRY(clseis_task_open_stream(task, "picks", &stream, error));
@@ -91,15 +88,15 @@ static clseis_status write_picks(clseis_task *task, const clseis_synth_recording
     return CLSEIS_OK;
 }
 
-static clseis_status write_survey(clseis_task *task, const clseis_synth_options *options,
-                                  const clseis_model *model, clseis_error *error)
+static clseis_status write_survey(clseis_task *task, const clseis_synth_options *options, const clseis_model *model,
+                                  clseis_error *error)
 {
     const clseis_synth_recording *recording = &options->recording;
     if (model->trace_count > MAX_TRACES)
         return clseis_fail(error, CLSEIS_BAD_OPTION, "the %s has more than %d traces; make it smaller",
                            model->description, MAX_TRACES);
-    clseis_note(task->monitor, "%s; %zu traces of %zu samples at %g ms", model->description,
-                model->trace_count, recording->sample_count, 1000 * recording->dt_s);
+    clseis_note(task->monitor, "%s; %zu traces of %zu samples at %g ms", model->description, model->trace_count,
+                recording->sample_count, 1000 * recording->dt_s);
     CLSEIS_TRY(write_picks(task, recording, error));
     float *samples = calloc(2 * recording->sample_count, sizeof *samples);
     const clseis_status status =

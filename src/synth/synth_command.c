@@ -131,11 +131,10 @@ const clseis_command clseis_synth_command = {
     .name = "synth",
     .summary = "Make a test survey whose answer is known",
     .usage = "-o OUT",
-    .description =
-        "Models a survey, in metres, without any of the operators that epsi and pstm use.\n"
-        "The marine model is a 2-D line with every order of surface multiple, from a line source, "
-        "without direct wave or ghosts. The reflectors model is a 2-D or 3-D survey in CMP gathers "
-        "over planes and points in a uniform medium, with exact times.",
+    .description = "Models a survey, in metres, without any of the operators that epsi and pstm use.\n"
+                   "The marine model is a 2-D line with every order of surface multiple, from a line source, "
+                   "without direct wave or ghosts. The reflectors model is a 2-D or 3-D survey in CMP gathers "
+                   "over planes and points in a uniform medium, with exact times.",
     .examples = "clseis synth -o shots.sgy --primaries truth.sgy --picks velocity.txt\n"
                 "clseis synth -o streamer.sgy --channels 48 --near-offset 100 --signature airgun\n"
                 "clseis synth -o survey.sgy --model reflectors --size 41,41 --bin 25 --azimuths 0,90",

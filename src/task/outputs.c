@@ -15,29 +15,26 @@ static const char *written_path(const clseis_setting *row)
     return is(path, CLSEIS_IN_MEMORY) ? NULL : path;
 }
 
-static clseis_status check_output(const clseis_settings *settings, const clseis_setting *row,
-                                  const char *path, clseis_error *error)
+static clseis_status check_output(const clseis_settings *settings, const clseis_setting *row, const char *path,
+                                  clseis_error *error)
 {
     const char *name = row->option->name;
     for (size_t i = 0; i < settings->input_count; i++)
         if (clseis_path_would_replace(path, settings->inputs[i]))
-            return clseis_fail(error, CLSEIS_BAD_OPTION, "--%s %s is also the input %s; choose another name",
-                               name, path, settings->inputs[i]);
+            return clseis_fail(error, CLSEIS_BAD_OPTION, "--%s %s is also the input %s; choose another name", name,
+                               path, settings->inputs[i]);
     for (const clseis_setting *other = settings->rows; other < settings->rows + settings->count; other++) {
         const char *read = clseis_setting_file(other, CLSEIS_INPUT_FILE);
         const char *written = other == row ? NULL : written_path(other);
-        const bool clashes =
-            is(written, "-") ? is(path, "-") : written && clseis_path_would_replace(path, written);
+        const bool clashes = is(written, "-") ? is(path, "-") : written && clseis_path_would_replace(path, written);
         if (clashes || (read && clseis_path_would_replace(path, read)))
-            return clseis_fail(error, CLSEIS_BAD_OPTION,
-                               "--%s %s is also the file of --%s; choose another name", name, path,
-                               other->option->name);
+            return clseis_fail(error, CLSEIS_BAD_OPTION, "--%s %s is also the file of --%s; choose another name", name,
+                               path, other->option->name);
     }
     return CLSEIS_OK;
 }
 
-static clseis_status check_standard_streams(const clseis_settings *settings, size_t rank_count,
-                                            clseis_error *error)
+static clseis_status check_standard_streams(const clseis_settings *settings, size_t rank_count, clseis_error *error)
 {
     size_t readers = 0, writers = 0;
     for (size_t i = 0; i < settings->input_count; i++)
@@ -47,12 +44,10 @@ static clseis_status check_standard_streams(const clseis_settings *settings, siz
         writers += is(written_path(&settings->rows[i]), "-");
     }
     if (readers > 1)
-        return clseis_fail(error, CLSEIS_BAD_OPTION,
-                           "standard input (-) is named twice, but can be read once");
+        return clseis_fail(error, CLSEIS_BAD_OPTION, "standard input (-) is named twice, but can be read once");
     /* A launcher gives standard input to one rank only, and forwards standard output as a terminal's text. */
     if (readers + writers > 0 && rank_count > 1)
-        return clseis_fail(error, CLSEIS_BAD_OPTION,
-                           "standard %s (-) cannot be used with %zu ranks; name a file",
+        return clseis_fail(error, CLSEIS_BAD_OPTION, "standard %s (-) cannot be used with %zu ranks; name a file",
                            readers ? "input" : "output", rank_count);
     return CLSEIS_OK;
 }
@@ -70,8 +65,7 @@ clseis_status clseis_outputs_check(const clseis_settings *settings, size_t rank_
     return check_standard_streams(settings, rank_count, error);
 }
 
-clseis_status clseis_outputs_stage(const clseis_settings *settings, clseis_outputs *outputs,
-                                   clseis_error *error)
+clseis_status clseis_outputs_stage(const clseis_settings *settings, clseis_outputs *outputs, clseis_error *error)
 {
     outputs->items = calloc(settings->count + 1, sizeof *outputs->items);
     if (!outputs->items)

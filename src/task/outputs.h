@@ -19,8 +19,7 @@ typedef struct clseis_outputs {
  * standard streams that it names. */
 clseis_status clseis_outputs_check(const clseis_settings *settings, size_t rank_count, clseis_error *error);
 
-clseis_status clseis_outputs_stage(const clseis_settings *settings, clseis_outputs *outputs,
-                                   clseis_error *error);
+clseis_status clseis_outputs_stage(const clseis_settings *settings, clseis_outputs *outputs, clseis_error *error);
 
 /* Null unless the option of that name asks for an output. */
 clseis_output *clseis_outputs_find(const clseis_outputs *outputs, const char *name);

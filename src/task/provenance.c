@@ -125,22 +125,20 @@ static clseis_status add_option(json_t *fingerprint, const clseis_setting *row, 
     json_t *value = NULL;
     CLSEIS_TRY(clseis_setting_hash(row, &value, error));
     if (!value)
-        value =
-            row->option->type == CLSEIS_OUTPUT_FILE ? json_boolean(row->given) : clseis_setting_value(row);
+        value = row->option->type == CLSEIS_OUTPUT_FILE ? json_boolean(row->given) : clseis_setting_value(row);
     char key[80];
     snprintf(key, sizeof key, "--%s", row->option->name);
     json_object_set_new(fingerprint, key, value);
     return CLSEIS_OK;
 }
 
-clseis_status clseis_settings_fingerprint(const clseis_settings *settings, clseis_source *source,
-                                          json_t **fingerprint, clseis_error *error)
+clseis_status clseis_settings_fingerprint(const clseis_settings *settings, clseis_source *source, json_t **fingerprint,
+                                          clseis_error *error)
 {
     json_t *inputs = NULL;
     CLSEIS_TRY(clseis_source_identify(source, &inputs, error));
-    *fingerprint =
-        json_pack("{s:s, s:s, s:I}", "the command", settings->command->name, "the version of clseis",
-                  CLSEIS_VERSION_TEXT, "the number of inputs", (json_int_t)json_array_size(inputs));
+    *fingerprint = json_pack("{s:s, s:s, s:I}", "the command", settings->command->name, "the version of clseis",
+                             CLSEIS_VERSION_TEXT, "the number of inputs", (json_int_t)json_array_size(inputs));
     for (size_t i = 0; i < json_array_size(inputs); i++) {
         char key[80];
         snprintf(key, sizeof key, "the content of input %zu", i + 1);

@@ -43,8 +43,7 @@ static void add_rows(clseis_settings *settings, const clseis_option *table, void
     }
 }
 
-clseis_status clseis_settings_create(const clseis_command *command, clseis_settings **settings,
-                                     clseis_error *error)
+clseis_status clseis_settings_create(const clseis_command *command, clseis_settings **settings, clseis_error *error)
 {
     const size_t most_rows = row_count(command->options) + row_count(clseis_reading_options) +
                              row_count(clseis_device_option_table) + row_count(run_options);
@@ -132,8 +131,7 @@ clseis_status clseis_settings_check(const clseis_settings *settings, clseis_erro
 {
     const clseis_command *command = settings->command;
     if (settings->traces.size && settings->input_count)
-        return clseis_fail(error, CLSEIS_BAD_OPTION,
-                           "the input is either files or traces in memory, not both");
+        return clseis_fail(error, CLSEIS_BAD_OPTION, "the input is either files or traces in memory, not both");
     if ((command->shares & CLSEIS_READS_TRACES) && !settings->traces.size && !settings->input_count)
         return clseis_fail(error, CLSEIS_BAD_OPTION, "no input file; usage: clseis %s %s", command->name,
                            command->usage);

@@ -30,8 +30,7 @@ typedef struct clseis_settings {
     clseis_setting rows[]; /* the command's own options, then those that it shares */
 } clseis_settings;
 
-clseis_status clseis_settings_create(const clseis_command *command, clseis_settings **settings,
-                                     clseis_error *error);
+clseis_status clseis_settings_create(const clseis_command *command, clseis_settings **settings, clseis_error *error);
 void clseis_settings_destroy(clseis_settings **settings);
 
 /* Refuses an unknown name, and suggests the nearest. */

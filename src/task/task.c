@@ -27,16 +27,16 @@ clseis_status clseis_task_open_input(clseis_task *task, clseis_access access, cl
 {
     const clseis_settings *settings = task->resources->settings;
     clseis_source **held = &task->resources->source;
-    CLSEIS_TRY(settings->traces.size ? clseis_source_open_memory(&settings->traces, &settings->reading,
-                                                                 task->monitor, held, error)
-                                     : clseis_source_open(task->inputs, task->input_count, &settings->reading,
-                                                          access, task->monitor, held, error));
+    CLSEIS_TRY(settings->traces.size
+                   ? clseis_source_open_memory(&settings->traces, &settings->reading, task->monitor, held, error)
+                   : clseis_source_open(task->inputs, task->input_count, &settings->reading, access, task->monitor,
+                                        held, error));
     *source = *held;
     return task->team->rank_count > 1 ? check_ranks_agree(task, error) : CLSEIS_OK;
 }
 
-clseis_status clseis_task_open_one_input(clseis_task *task, size_t index, clseis_access access,
-                                         clseis_source **source, clseis_error *error)
+clseis_status clseis_task_open_one_input(clseis_task *task, size_t index, clseis_access access, clseis_source **source,
+                                         clseis_error *error)
 {
     clseis_task_resources *held = task->resources;
     if (!held->single_sources && !(held->single_sources = calloc(task->input_count, sizeof(clseis_source *))))
@@ -69,8 +69,7 @@ clseis_status clseis_task_open_record(clseis_task *task, const char *name, FILE 
     if (!output)
         return CLSEIS_OK;
     if (!output->file)
-        return clseis_fail(error, CLSEIS_BAD_OPTION, "--%s needs a file name; only traces can stay in memory",
-                           name);
+        return clseis_fail(error, CLSEIS_BAD_OPTION, "--%s needs a file name; only traces can stay in memory", name);
     output->written = true;
     *stream = clseis_staged_stream(output->file);
     return CLSEIS_OK;
@@ -109,15 +108,13 @@ static clseis_status open_checkpoint(clseis_task *task, json_t **fingerprint, cl
     CLSEIS_TRY(clseis_team_any(task->team, &any_resumes, error));
     if (any_resumes && !clseis_checkpoint_resumes(held->checkpoint))
         return clseis_fail(error, CLSEIS_FILE_FAILED,
-                           "cannot see the checkpoint %s; keep it on a file system that all ranks share",
-                           setup.path);
+                           "cannot see the checkpoint %s; keep it on a file system that all ranks share", setup.path);
     if (any_resumes)
         clseis_note(task->monitor, "resuming from %s", setup.path);
     return CLSEIS_OK;
 }
 
-clseis_status clseis_task_open_checkpoint(clseis_task *task, clseis_checkpoint **checkpoint,
-                                          clseis_error *error)
+clseis_status clseis_task_open_checkpoint(clseis_task *task, clseis_checkpoint **checkpoint, clseis_error *error)
 {
     json_t *fingerprint = NULL;
     const clseis_status status =

@@ -28,8 +28,8 @@ clseis_status clseis_task_open_input(clseis_task *task, clseis_access access, cl
                                      clseis_error *error);
 
 /* Instead of that: one of the inputs on its own, with the same corrections. Call it once for each. */
-clseis_status clseis_task_open_one_input(clseis_task *task, size_t index, clseis_access access,
-                                         clseis_source **source, clseis_error *error);
+clseis_status clseis_task_open_one_input(clseis_task *task, size_t index, clseis_access access, clseis_source **source,
+                                         clseis_error *error);
 
 /* The trace file that the CLSEIS_OUTPUT_FILE option `name` asks for. The sink is null if the option is unset,
  * in a dry run, and on ranks other than 0. The task adds the processing history to the text header. */
@@ -37,14 +37,11 @@ clseis_status clseis_task_open_output(clseis_task *task, const char *name, const
                                       clseis_sink **sink, clseis_error *error);
 
 /* The same for text and pictures. The task reports write errors when it closes the stream. */
-clseis_status clseis_task_open_stream(clseis_task *task, const char *name, FILE **stream,
-                                      clseis_error *error);
+clseis_status clseis_task_open_stream(clseis_task *task, const char *name, FILE **stream, clseis_error *error);
 
 /* This rank's devices, as --device, --kernels and --memory say. */
-clseis_status clseis_task_open_devices(clseis_task *task, const clseis_devices **devices,
-                                       clseis_error *error);
+clseis_status clseis_task_open_devices(clseis_task *task, const clseis_devices **devices, clseis_error *error);
 
 /* Call on every rank, after clseis_task_open_input. Null without --checkpoint. A checkpoint that is damaged,
  * or is from other input or options, is refused. The task deletes it when the job has succeeded. */
-clseis_status clseis_task_open_checkpoint(clseis_task *task, clseis_checkpoint **checkpoint,
-                                          clseis_error *error);
+clseis_status clseis_task_open_checkpoint(clseis_task *task, clseis_checkpoint **checkpoint, clseis_error *error);

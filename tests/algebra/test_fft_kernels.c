@@ -28,16 +28,14 @@ static void check_forward(clseis_queue *queue, clseis_fft *fft, clseis_fft_shape
     const size_t samples = shape.sample_count, values = shape.bin_count * count;
     const float *traces = random_floats(count * samples, 1);
     clseis_buffer *spectra = poisoned_floats(queue, 2 * values);
-    clseis_fft_forward(fft, count, clseis_buffer_create_from(queue, traces, count * samples * sizeof *traces),
-                       spectra);
+    clseis_fft_forward(fft, count, clseis_buffer_create_from(queue, traces, count * samples * sizeof *traces), spectra);
 
     const double complex *roots = roots_of_unity(shape.length);
     double complex *expected = test_allocate(values, sizeof *expected);
     for (size_t at = 0; at < values; at++)
         for (size_t t = 0; t < samples; t++)
             expected[at] += traces[at % count * samples + t] * roots[at / count * t % shape.length];
-    const double error =
-        relative_error(read_floats(queue, spectra, 2 * values), (double *)expected, 2 * values);
+    const double error = relative_error(read_floats(queue, spectra, 2 * values), (double *)expected, 2 * values);
     ck_assert_msg(error < tolerance, "forward, length %zu: error %g", shape.length, error);
 }
 
@@ -46,8 +44,7 @@ static void check_inverse(clseis_queue *queue, clseis_fft *fft, clseis_fft_shape
     const size_t samples = shape.sample_count, values = shape.bin_count * count;
     const float complex *spectra = (float complex *)random_floats(2 * values, 2);
     clseis_buffer *traces = poisoned_floats(queue, count * samples);
-    clseis_fft_inverse(fft, count, clseis_buffer_create_from(queue, spectra, values * sizeof *spectra),
-                       traces);
+    clseis_fft_inverse(fft, count, clseis_buffer_create_from(queue, spectra, values * sizeof *spectra), traces);
 
     const double complex *roots = roots_of_unity(shape.length);
     double *expected = test_allocate(count * samples, sizeof *expected);
@@ -55,11 +52,9 @@ static void check_inverse(clseis_queue *queue, clseis_fft *fft, clseis_fft_shape
         const size_t k = at / count;
         const double weight = (k == 0 || 2 * k == shape.length ? 1 : 2) / (double)shape.length;
         for (size_t t = 0; t < samples; t++)
-            expected[at % count * samples + t] +=
-                weight * creal(spectra[at] * conj(roots[k * t % shape.length]));
+            expected[at % count * samples + t] += weight * creal(spectra[at] * conj(roots[k * t % shape.length]));
     }
-    const double error =
-        relative_error(read_floats(queue, traces, count * samples), expected, count * samples);
+    const double error = relative_error(read_floats(queue, traces, count * samples), expected, count * samples);
     ck_assert_msg(error < tolerance, "inverse, length %zu: error %g", shape.length, error);
 }
 
@@ -103,9 +98,7 @@ START_TEST(clfft_transforms_equal_a_plain_sum_whole_or_in_chunks)
     check_transforms(insisting, (clseis_fft_shape){ 256, 256, 129, 19 });
 
     /* So little memory that a chunk is 31 traces. */
-    const clseis_device_options small = { .device = "0",
-                                          .kernels = CLSEIS_FORM_GPU,
-                                          .memory_bytes = 1 << 20 };
+    const clseis_device_options small = { .device = "0", .kernels = CLSEIS_FORM_GPU, .memory_bytes = 1 << 20 };
     const clseis_fft_shape shape = { 256, 101, 50, 67 };
     clseis_devices devices = { 0 };
     clseis_queue *queue = NULL;
@@ -138,8 +131,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, lengths_are_the_shortest_multiples_of_32_with_small_factors);
-    tcase_add_loop_test(tests, our_transforms_equal_a_plain_sum_at_awkward_sizes, 0,
-                        (int)CLSEIS_COUNT_OF(variants));
+    tcase_add_loop_test(tests, our_transforms_equal_a_plain_sum_at_awkward_sizes, 0, (int)CLSEIS_COUNT_OF(variants));
     if (is_interpreted())
         return;
     tcase_add_test(tests, clfft_transforms_equal_a_plain_sum_whole_or_in_chunks);

@@ -33,8 +33,8 @@ static float complex *banded_stack(const clseis_gemm_shape *shape, size_t count,
     return values;
 }
 
-static double complex plain_element(const clseis_gemm_shape *shape, const float complex *a,
-                                    const float complex *b, size_t matrix, size_t i, size_t j)
+static double complex plain_element(const clseis_gemm_shape *shape, const float complex *a, const float complex *b,
+                                    size_t matrix, size_t i, size_t j)
 {
     const size_t rows = shape->rows, columns = shape->columns, depth = shape->depth;
     a += (shape->a_first + matrix) * rows * depth;
@@ -67,8 +67,8 @@ static void check_product(clseis_queue *queue, clseis_gemm *gemm, clseis_gemm_sh
             actual[at] *= 0; /* unwanted, but it must be finite */
     }
     const double error = relative_error((float *)actual, (double *)expected, 2 * shape.batch * size);
-    ck_assert_msg(error < tolerance, "kind %d, %zu x %zu x %zu, half band %zu: error %g", shape.kind, rows,
-                  columns, depth, shape.half_band, error);
+    ck_assert_msg(error < tolerance, "kind %d, %zu x %zu x %zu, half band %zu: error %g", shape.kind, rows, columns,
+                  depth, shape.half_band, error);
 }
 
 START_TEST(products_equal_a_plain_loop_at_awkward_sizes)
@@ -81,8 +81,7 @@ START_TEST(products_equal_a_plain_loop_at_awkward_sizes)
         for (clseis_gemm_kind kind = CLSEIS_A_B; kind <= CLSEIS_AH_B; kind++)
             check_product(
                 queue, gemm,
-                (clseis_gemm_shape){
-                    .kind = kind, .rows = sizes[i][0], .columns = sizes[i][1], .depth = sizes[i][2] });
+                (clseis_gemm_shape){ .kind = kind, .rows = sizes[i][0], .columns = sizes[i][1], .depth = sizes[i][2] });
 }
 END_TEST
 

@@ -76,8 +76,8 @@ END_TEST
 
 START_TEST(a_malformed_setting_is_refused_by_name)
 {
-    REQUIRE_REFUSAL(clseis_tuning_try(test_device(CLSEIS_FORM_CPU), "lanes=8,pstm.batch=2k", &error),
-                    CLSEIS_BAD_OPTION, "'pstm.batch=2k'");
+    REQUIRE_REFUSAL(clseis_tuning_try(test_device(CLSEIS_FORM_CPU), "lanes=8,pstm.batch=2k", &error), CLSEIS_BAD_OPTION,
+                    "'pstm.batch=2k'");
 }
 END_TEST
 

@@ -99,9 +99,8 @@ static const struct {
 START_TEST(a_refusal_names_the_option_its_limits_and_the_value)
 {
     values kept = parsed("dip", "45");
-    REQUIRE_REFUSAL(
-        clseis_option_parse(clseis_option_find(table, refusals[_i].name), refusals[_i].text, &kept, &error),
-        CLSEIS_BAD_OPTION, refusals[_i].message);
+    REQUIRE_REFUSAL(clseis_option_parse(clseis_option_find(table, refusals[_i].name), refusals[_i].text, &kept, &error),
+                    CLSEIS_BAD_OPTION, refusals[_i].message);
     ck_assert(kept.dip == 45 && kept.batch == 100 && kept.bin.count == 0);
 }
 
@@ -128,7 +127,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, options_start_at_their_defaults_or_unset);
     tcase_add_test(tests, values_are_read_as_people_type_them);
     tcase_add_test(tests, a_range_keeps_its_last_value_despite_rounding);
-    tcase_add_loop_test(tests, a_refusal_names_the_option_its_limits_and_the_value, 0,
-                        CLSEIS_COUNT_OF(refusals));
+    tcase_add_loop_test(tests, a_refusal_names_the_option_its_limits_and_the_value, 0, CLSEIS_COUNT_OF(refusals));
     tcase_add_test(tests, only_a_near_name_is_suggested);
 }

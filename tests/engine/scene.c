@@ -23,8 +23,8 @@ size_t scene_image_floats(const scene *made)
     return image->bin_count * image->scale_count * image->plane_count * image->sample_count;
 }
 
-static clseis_status read_traces(void *user, size_t first, size_t count, clseis_migrant *traces,
-                                 float *samples, clseis_error *error)
+static clseis_status read_traces(void *user, size_t first, size_t count, clseis_migrant *traces, float *samples,
+                                 clseis_error *error)
 {
     (void)error;
     const scene *made = user;
@@ -34,8 +34,7 @@ static clseis_status read_traces(void *user, size_t first, size_t count, clseis_
     return CLSEIS_OK;
 }
 
-static void fill_medium(void *user, size_t bin, double start_s, double step_s, size_t count,
-                        clseis_knot *knots)
+static void fill_medium(void *user, size_t bin, double start_s, double step_s, size_t count, clseis_knot *knots)
 {
     (void)user;
     for (size_t k = 0; k < count; k++)
@@ -90,10 +89,10 @@ scene *scene_create(size_t trace_count, size_t bin_count, size_t scale_count, si
         .trace_count = trace_count,
         .trace_samples = TRACE_SAMPLES,
         .dt_s = 0.004,
-        .operator= { .spreading = CLSEIS_POINT_3D,
-                     .max_dip_degrees = 65,
-                     .max_angle_degrees = 60,
-                     .alias_spacing = { 12, 20 } },
+        .sum_operator = { .spreading = CLSEIS_POINT_3D,
+                          .max_dip_degrees = 65,
+                          .max_angle_degrees = 60,
+                          .alias_spacing = { 12, 20 } },
         .image = { .bin_count = bin_count,
                    .bins = bins,
                    .sample_count = IMAGE_SAMPLES,

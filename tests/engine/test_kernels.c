@@ -19,8 +19,7 @@ static double smooth(double x)
 
 static double angle_taper(double radians, double end_degrees)
 {
-    const double end = pow(cos(end_degrees * M_PI / 180), 2),
-                 start = pow(cos(0.85 * end_degrees * M_PI / 180), 2);
+    const double end = pow(cos(end_degrees * M_PI / 180), 2), start = pow(cos(0.85 * end_degrees * M_PI / 180), 2);
     return end_degrees >= 90 ? 1 : smooth((pow(cos(radians), 2) - end) / (start - end));
 }
 
@@ -30,25 +29,22 @@ static double leg_s(clseis_knot earth, double velocity, double tau, double compl
     return sqrt(tau * tau + u - earth.quartic * u * u / (tau * tau + earth.bound * u));
 }
 
-static exact_knot knot_at(const clseis_migration *job, size_t bin, double scale, const clseis_migrant *trace,
-                          double t0)
+static exact_knot knot_at(const clseis_migration *job, size_t bin, double scale, const clseis_migrant *trace, double t0)
 {
-    const clseis_operator *op = &job->operator;
+    const clseis_operator *op = &job->sum_operator;
     const clseis_bin here = job->image.bins[bin];
     const clseis_knot earth = scene_knot(bin, t0);
     const double complex ds = CMPLX(trace->source_x - here.x, trace->source_y - here.y);
     const double complex dg = CMPLX(trace->receiver_x - here.x, trace->receiver_y - here.y);
     const double v = scale * earth.velocity;
-    const double tau_s = t0 / 2 + trace->source_s - here.datum_s,
-                 tau_g = t0 / 2 + trace->receiver_s - here.datum_s;
+    const double tau_s = t0 / 2 + trace->source_s - here.datum_s, tau_g = t0 / 2 + trace->receiver_s - here.datum_s;
     const double ts = leg_s(earth, v, tau_s, ds), tg = leg_s(earth, v, tau_g, dg), q = ts / tg + tg / ts,
                  r = 1 / ts + 1 / tg;
 
     const double complex p = (ds / ts + dg / tg) / (v * v);
     const double dip = atan2(v * cabs(p), tau_s / ts + tau_g / tg);
     const double baseline = hypot(cabs(ds - dg) / v, tau_s - tau_g);
-    const double angle =
-        acos(fmin(fmax((ts * ts + tg * tg - baseline * baseline) / (2 * ts * tg), -1), 1)) / 2;
+    const double angle = acos(fmin(fmax((ts * ts + tg * tg - baseline * baseline) / (2 * ts * tg), -1), 1)) / 2;
     double weight =
         (tau_s + tau_g) * q * (op->spreading == CLSEIS_POINT_3D ? r / (4 * M_PI * v) : sqrt(r / (8 * M_PI)));
     if (op->spreading == CLSEIS_LINE_2D)
@@ -56,13 +52,12 @@ static exact_knot knot_at(const clseis_migration *job, size_t bin, double scale,
     weight *= trace->weight * earth.gain * angle_taper(dip, op->max_dip_degrees) *
               angle_taper(atan2(cabs(ds - dg) / v, tau_s + tau_g), op->max_angle_degrees) *
               smooth((1 - cabs(ds + dg) / 2 / earth.aperture) / 0.15);
-    const double alias_s = op->spreading == CLSEIS_POINT_3D ? fmax(fabs(creal(p)) * op->alias_spacing[0],
-                                                                   fabs(cimag(p)) * op->alias_spacing[1])
-                                                            : cabs(p) * op->alias_spacing[0];
-    const double plane =
-        job->image.angle_step_degrees == 0
-            ? trace->plane
-            : (angle * 180 / M_PI - job->image.first_angle_degrees) / job->image.angle_step_degrees;
+    const double alias_s = op->spreading == CLSEIS_POINT_3D
+                               ? fmax(fabs(creal(p)) * op->alias_spacing[0], fabs(cimag(p)) * op->alias_spacing[1])
+                               : cabs(p) * op->alias_spacing[0];
+    const double plane = job->image.angle_step_degrees == 0
+                             ? trace->plane
+                             : (angle * 180 / M_PI - job->image.first_angle_degrees) / job->image.angle_step_degrees;
     return (exact_knot){ ts + tg, fmin(tau_s, tau_g) > 0 ? weight : 0, alias_s / job->dt_s,
                          fmin(fmax(plane, 0), (double)job->image.plane_count - 1) };
 }
@@ -86,14 +81,12 @@ static void add_trace(const clseis_migration *job, size_t bin, double scale, con
         exact_knot at[3];
         double x[3];
         for (int k = 0; k < 3; k++) {
-            at[k] = knot_at(job, bin, scale, trace,
-                            job->image.start_s + ((double)i - in_block + 8 * k) * job->dt_s);
+            at[k] = knot_at(job, bin, scale, trace, job->image.start_s + ((double)i - in_block + 8 * k) * job->dt_s);
             x[k] = (at[k].time_s - trace->start_s) / job->dt_s + CLSEIS_BANK_LEAD;
         }
         if (fmin(x[0], fmin(x[1], x[2])) < 0.5 || fmax(x[0], fmax(x[1], x[2])) > last)
             continue;
-        const double position =
-            x[0] * (1 - f) * (1 - 2 * f) + x[1] * 4 * f * (1 - f) + x[2] * f * (2 * f - 1);
+        const double position = x[0] * (1 - f) * (1 - 2 * f) + x[1] * 4 * f * (1 - f) + x[2] * f * (2 * f - 1);
         const double alias = fmax(hypot(at[0].alias_samples, at[2].alias_samples) / sqrt(2), 1);
         const size_t level = clseis_min((size_t)lround(3 * log2(alias)), sizes.level_count - 1);
         const double value = ((1 - f) * at[0].weight + f * at[2].weight) *
@@ -110,12 +103,9 @@ static const struct {
     clseis_spreading spreading;
     bool angles;
 } sums[] = {
-    { NULL, CLSEIS_FORM_CPU, CLSEIS_POINT_3D, false },
-    { NULL, CLSEIS_FORM_CPU, CLSEIS_POINT_2D, true },
-    { "lanes=4", CLSEIS_FORM_CPU, CLSEIS_LINE_2D, false },
-    { "lanes=16", CLSEIS_FORM_CPU, CLSEIS_POINT_2D, false },
-    { NULL, CLSEIS_FORM_GPU, CLSEIS_POINT_3D, false },
-    { NULL, CLSEIS_FORM_GPU, CLSEIS_LINE_2D, true },
+    { NULL, CLSEIS_FORM_CPU, CLSEIS_POINT_3D, false },     { NULL, CLSEIS_FORM_CPU, CLSEIS_POINT_2D, true },
+    { "lanes=4", CLSEIS_FORM_CPU, CLSEIS_LINE_2D, false }, { "lanes=16", CLSEIS_FORM_CPU, CLSEIS_POINT_2D, false },
+    { NULL, CLSEIS_FORM_GPU, CLSEIS_POINT_3D, false },     { NULL, CLSEIS_FORM_GPU, CLSEIS_LINE_2D, true },
 };
 
 START_TEST(the_sum_equals_a_plain_loop)
@@ -123,11 +113,11 @@ START_TEST(the_sum_equals_a_plain_loop)
     enum { TRACES = 7, BINS = 5, SCALES = 2, PLANES = 3 };
     scene *made = scene_create(TRACES, BINS, SCALES, PLANES);
     clseis_migration *job = &made->migration;
-    job->operator.spreading = sums[_i].spreading;
+    job->sum_operator.spreading = sums[_i].spreading;
     job->image.angle_step_degrees = sums[_i].angles ? 15 : 0;
     job->image.first_angle_degrees = 5;
     if (sums[_i].spreading == CLSEIS_LINE_2D)
-        job->operator.max_dip_degrees = job->operator.max_angle_degrees = 90;
+        job->sum_operator.max_dip_degrees = job->sum_operator.max_angle_degrees = 90;
 
     const clseis_engine_sizes sizes = clseis_engine_measure(job);
     const size_t trace_floats = sizes.level_count * sizes.bank_pitch;
@@ -146,15 +136,12 @@ START_TEST(the_sum_equals_a_plain_loop)
 
     clseis_devices devices;
     clseis_queue *queue = NULL;
-    const clseis_device_options options = { .device = "0",
-                                            .kernels = sums[_i].form,
-                                            .tuning = sums[_i].tuning };
+    const clseis_device_options options = { .device = "0", .kernels = sums[_i].form, .tuning = sums[_i].tuning };
     REQUIRE(clseis_devices_open(&options, 0, 1, &devices, &error));
     REQUIRE(clseis_queue_create(devices.items[0], &queue, &error));
     clseis_sum *sum = clseis_sum_create(queue, job, BINS);
     clseis_sum_start(sum, &tile);
-    clseis_sum_add(sum, &batch,
-                   clseis_buffer_create_from(queue, batch.records, TRACES * sizeof *batch.records),
+    clseis_sum_add(sum, &batch, clseis_buffer_create_from(queue, batch.records, TRACES * sizeof *batch.records),
                    clseis_buffer_create_from(queue, bank, TRACES * trace_floats * sizeof *bank));
     REQUIRE(clseis_sum_collect(sum, made->image, &error));
     clseis_queue_destroy(&queue);
@@ -164,24 +151,21 @@ START_TEST(the_sum_equals_a_plain_loop)
     double *expected = test_allocate(scene_image_floats(made), sizeof *expected);
     for (size_t row = 0; row < (size_t)BINS * SCALES; row++)
         for (size_t j = 0; j < TRACES; j++)
-            add_trace(job, row / SCALES, job->image.scales[row % SCALES], &made->traces[j],
-                      bank + j * trace_floats, expected + row * PLANES * job->image.sample_count);
+            add_trace(job, row / SCALES, job->image.scales[row % SCALES], &made->traces[j], bank + j * trace_floats,
+                      expected + row * PLANES * job->image.sample_count);
     /* A float holds a position of 200 samples to 2e-5, and white noise changes by its own size per sample. */
     ck_assert_double_lt(relative_error(made->image, expected, scene_image_floats(made)), 2e-4);
 }
 END_TEST
 
-/* The derivative of a 20 Hz Ricker wavelet at 0.25 s, low-passed to end at `end_hz`, by direct integration.
- */
+/* The derivative of a 20 Hz Ricker wavelet at 0.25 s, low-passed to end at `end_hz`, by direct integration. */
 static double filtered_ricker(double t_s, double end_hz, double flat_share, double order)
 {
     double value = 0;
     for (int k = 1; k < 400; k++) {
         const double hz = 0.25 * k, pass = fmin(fmax((end_hz - hz) / (end_hz * (1 - flat_share)), 0), 1);
-        const double spectrum =
-            2 / sqrt(M_PI) * hz * hz / 8000 * exp(-hz * hz / 400) * pow(sin(pass * M_PI / 2), 2);
-        value +=
-            0.5 * spectrum * pow(2 * M_PI * hz, order) * cos(2 * M_PI * hz * (t_s - 0.25) - order * M_PI / 2);
+        const double spectrum = 2 / sqrt(M_PI) * hz * hz / 8000 * exp(-hz * hz / 400) * pow(sin(pass * M_PI / 2), 2);
+        value += 0.5 * spectrum * pow(2 * M_PI * hz, order) * cos(2 * M_PI * hz * (t_s - 0.25) - order * M_PI / 2);
     }
     return value;
 }
@@ -192,8 +176,8 @@ START_TEST(the_bank_holds_low_passed_derivatives_between_its_samples)
     const clseis_form form = _i == 0 ? CLSEIS_FORM_CPU : CLSEIS_FORM_GPU;
     scene *made = scene_create(TRACES, 1, 1, 1);
     clseis_migration *job = &made->migration;
-    job->operator=(clseis_operator){ .spreading = _i == 0 ? CLSEIS_POINT_2D : CLSEIS_POINT_3D,
-                                     .alias_spacing = { 9 } };
+    job->sum_operator =
+        (clseis_operator){ .spreading = _i == 0 ? CLSEIS_POINT_2D : CLSEIS_POINT_3D, .alias_spacing = { 9 } };
     const clseis_engine_sizes sizes = clseis_engine_measure(job);
     ck_assert_uint_eq(sizes.level_count, LEVELS);
     for (size_t i = 0; i < TRACES * job->trace_samples; i++) {

@@ -19,10 +19,9 @@ static clseis_status give_all(clseis_crew *crew, const clseis_migration *job, si
                               clseis_error *error)
 {
     for (size_t first = 0; first < job->trace_count; first += batch)
-        CLSEIS_TRY(clseis_crew_give(
-            crew, (clseis_trace_run){ first, clseis_min(batch, job->trace_count - first) }, error));
-    const float *zeros =
-        test_allocate(job->image.bin_count * clseis_engine_measure(job).bin_floats, sizeof(float));
+        CLSEIS_TRY(
+            clseis_crew_give(crew, (clseis_trace_run){ first, clseis_min(batch, job->trace_count - first) }, error));
+    const float *zeros = test_allocate(job->image.bin_count * clseis_engine_measure(job).bin_floats, sizeof(float));
     return clseis_crew_collect(crew, zeros, image, error);
 }
 
@@ -37,21 +36,19 @@ static json_t *events_of(const clseis_timeline *timeline)
     return events;
 }
 
-static clseis_status migrate(const scene *made, size_t device_count, size_t batch, clseis_form form,
-                             outcome *result, clseis_error *failure)
+static clseis_status migrate(const scene *made, size_t device_count, size_t batch, clseis_form form, outcome *result,
+                             clseis_error *failure)
 {
     const clseis_migration *job = &made->migration;
     const clseis_devices devices = { device_count, { test_device(form), test_device(form) } };
-    *result = (outcome){ .warnings = json_array(),
-                         .image = test_allocate(scene_image_floats(made), sizeof(float)) };
+    *result = (outcome){ .warnings = json_array(), .image = test_allocate(scene_image_floats(made), sizeof(float)) };
     clseis_monitor monitor = { .warnings = result->warnings };
     clseis_task task = { .monitor = &monitor };
     clseis_crew *crew = NULL;
     clseis_tile tile;
     REQUIRE(clseis_timeline_create(&task.timeline, &error));
     REQUIRE(clseis_tile_fill(&tile, job, 0, job->image.bin_count, &error));
-    REQUIRE(clseis_crew_create(&task, &devices, job, (clseis_engine_load){ batch, tile.bin_count }, &crew,
-                               &error));
+    REQUIRE(clseis_crew_create(&task, &devices, job, (clseis_engine_load){ batch, tile.bin_count }, &crew, &error));
     REQUIRE(clseis_crew_start(crew, &tile, &error));
 
     const clseis_status status = give_all(crew, job, batch, result->image, failure);
@@ -124,8 +121,8 @@ static struct {
     size_t threads, ticks[2], reads, all_reads;
 } race = { .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER };
 
-static clseis_status read_at_two_speeds(void *user, size_t first, size_t count, clseis_migrant *traces,
-                                        float *samples, clseis_error *error)
+static clseis_status read_at_two_speeds(void *user, size_t first, size_t count, clseis_migrant *traces, float *samples,
+                                        clseis_error *error)
 {
     static _Thread_local size_t self = 2;
     pthread_mutex_lock(&race.lock);
@@ -160,8 +157,8 @@ END_TEST
 static atomic_int reads_before_failure;
 static clseis_status failure_kind;
 
-static clseis_status read_until_failure(void *user, size_t first, size_t count, clseis_migrant *traces,
-                                        float *samples, clseis_error *error)
+static clseis_status read_until_failure(void *user, size_t first, size_t count, clseis_migrant *traces, float *samples,
+                                        clseis_error *error)
 {
     if (samples && reads_before_failure-- == 0)
         return clseis_fail(error, failure_kind, "a made-up fault");
@@ -180,8 +177,7 @@ static scene *failing_scene(clseis_status kind, int good_reads)
 
 START_TEST(the_work_of_a_failed_device_is_redone_with_a_warning)
 {
-    scene *made =
-        failing_scene(CLSEIS_DEVICE_FAILED, _i / 2 * 5); /* the first, a middle and the last batch */
+    scene *made = failing_scene(CLSEIS_DEVICE_FAILED, _i / 2 * 5); /* the first, a middle and the last batch */
     made->migration.static_schedule = _i % 2;
     outcome result;
     REQUIRE(migrate(made, 2, BATCH, CLSEIS_FORM_CPU, &result, &error));
@@ -196,8 +192,8 @@ START_TEST(bad_input_or_the_last_device_failing_ends_the_job)
 {
     const clseis_status kind = _i == 0 ? CLSEIS_BAD_INPUT : CLSEIS_DEVICE_FAILED;
     outcome result;
-    REQUIRE_REFUSAL(migrate(failing_scene(kind, 5), _i == 0 ? 2 : 1, BATCH, CLSEIS_FORM_CPU, &result, &error),
-                    kind, "a made-up fault");
+    REQUIRE_REFUSAL(migrate(failing_scene(kind, 5), _i == 0 ? 2 : 1, BATCH, CLSEIS_FORM_CPU, &result, &error), kind,
+                    "a made-up fault");
     forget(&result);
 }
 END_TEST
@@ -226,8 +222,7 @@ START_TEST(a_batch_is_prepared_while_the_last_is_summed_unless_overlap_is_off)
     REQUIRE(migrate(made, 1, TRACES, CLSEIS_FORM_CPU, &result, &error));
     size_t overlaps = 0;
     for (json_int_t n = 0; n + 1 < BATCHES; n++)
-        overlaps +=
-            event_time(result.events, "fft", n + 1, false) < event_time(result.events, "sum", n, true);
+        overlaps += event_time(result.events, "fft", n + 1, false) < event_time(result.events, "sum", n, true);
     ck_assert_msg(made->migration.serial ? overlaps == 0 : overlaps > 0, "%zu overlaps", overlaps);
     forget(&result);
 }

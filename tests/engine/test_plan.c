@@ -6,11 +6,9 @@
 
 static clseis_device_facts device_with(size_t memory_bytes, size_t buffer_bytes, clseis_form form)
 {
-    return (clseis_device_facts){ .form = form,
-                                  .lanes = 8,
-                                  .compute_units = 2,
-                                  .memory_bytes = memory_bytes,
-                                  .max_buffer_bytes = buffer_bytes };
+    return (clseis_device_facts){
+        .form = form, .lanes = 8, .compute_units = 2, .memory_bytes = memory_bytes, .max_buffer_bytes = buffer_bytes
+    };
 }
 
 START_TEST(a_fitted_load_keeps_to_any_memory_or_is_refused)

@@ -26,8 +26,8 @@ static clseis_job *migration(const char *memory, const char *batch, const char *
 {
     clseis_job *job =
         job_with("pstm", (const char *[]){ "output", CLSEIS_IN_MEMORY, "velocity", "2000", "scan", "96:104:2",
-                                           "checkpoint", "state", "memory", memory, "batch", batch,
-                                           "schedule", schedule, "scan-images", CLSEIS_IN_MEMORY, NULL });
+                                           "checkpoint", "state", "memory", memory, "batch", batch, "schedule",
+                                           schedule, "scan-images", CLSEIS_IN_MEMORY, NULL });
     REQUIRE(clseis_job_add_input(job, "line.su", &error));
     return job;
 }
@@ -45,8 +45,8 @@ START_TEST(a_job_resumes_in_smaller_and_larger_tiles)
 {
     const char *schedule = _i ? "static" : "dynamic";
     clseis_job *job =
-        job_with("synth", (const char *[]){ "output", "line.su", "model", "reflectors", "size", "150",
-                                            "samples", "200", "offsets", "100:200:100", "noise", "1", NULL });
+        job_with("synth", (const char *[]){ "output", "line.su", "model", "reflectors", "size", "150", "samples", "200",
+                                            "offsets", "100:200:100", "noise", "1", NULL });
     REQUIRE(clseis_job_run(job, &error));
     clseis_job_destroy(&job);
 
@@ -63,9 +63,7 @@ START_TEST(a_job_resumes_in_smaller_and_larger_tiles)
     static const struct {
         const char *memory, *batch;
         int batches;
-    } legs[] = {
-        { "1G", "16", 5 }, { "400K", "4", 7 }, { "400K", "4", 70 }, { "1G", "8", 2 }, { "300K", "2", 20 }
-    };
+    } legs[] = { { "1G", "16", 5 }, { "400K", "4", 7 }, { "400K", "4", 70 }, { "1G", "8", 2 }, { "300K", "2", 20 } };
     for (size_t leg = _i; leg < CLSEIS_COUNT_OF(legs); leg++) {
         int batches_left = legs[leg].batches;
         job = migration(legs[leg].memory, legs[leg].batch, schedule);

@@ -18,9 +18,7 @@ class Line:
     @staticmethod
     def read(path, truth_path):
         data = segy.read(path)
-        return Line(
-            data.samples, segy.read(truth_path).samples, data.dt, data.scaled("sx"), data.scaled("gx")
-        )
+        return Line(data.samples, segy.read(truth_path).samples, data.dt, data.scaled("sx"), data.scaled("gx"))
 
     @staticmethod
     def model(clseis, *options, samples=128):
@@ -48,9 +46,7 @@ class Line:
         return self.dt * np.arange(self.samples.shape[1])
 
     def __getitem__(self, traces):
-        return Line(
-            self.samples[traces], self.truth[traces], self.dt, self.shot[traces], self.receiver[traces]
-        )
+        return Line(self.samples[traces], self.truth[traces], self.dt, self.shot[traces], self.receiver[traces])
 
     def every(self, count):
         """Every so many shots."""

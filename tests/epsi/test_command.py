@@ -48,9 +48,7 @@ def test_default_options_remove_the_multiples_and_the_outputs_agree(clseis, line
     assert segy.agreement_db(primaries + segy.read("m.sgy").samples, line.samples) > 130  # one rounding
 
     wavelet = segy.read("w.sgy")
-    assert (
-        abs(wavelet.times[np.argmax(abs(wavelet.samples[0]))]) < 1.5 * line.dt
-    )  # a line source turns the phase
+    assert abs(wavelet.times[np.argmax(abs(wavelet.samples[0]))]) < 1.5 * line.dt  # a line source turns the phase
     modelled = [np.convolve(x, wavelet.samples[0])[64:192] for x in segy.read("x.sgy").samples]
     assert segy.agreement_db(np.array(modelled), primaries) > 15  # X S, but for the damping of S
 
@@ -60,9 +58,7 @@ def test_default_options_remove_the_multiples_and_the_outputs_agree(clseis, line
 
 
 def test_a_delayed_source_with_a_bubble_costs_under_3_db(clseis, line):
-    assert (
-        Line.model(clseis, "--channels", 48, "--signature", "airgun").score(clseis) > line.score(clseis) - 3
-    )
+    assert Line.model(clseis, "--channels", 48, "--signature", "airgun").score(clseis) > line.score(clseis) - 3
 
 
 def test_the_direct_estimate_leaves_noise_out(clseis, line):

@@ -35,8 +35,7 @@ static scene filled(clseis_panel shape, double dip, recorded_test *is_recorded)
     made.panel.sample_count = SAMPLES;
     made.panel.samples = test_allocate(CELLS, SAMPLES * sizeof(float));
     for (size_t cell = 0; cell < clseis_panel_rows(&made.panel) * STATIONS; cell++) {
-        const int receiver = shape.layered ? STATIONS / 2 : (int)(cell / STATIONS),
-                  shot = (int)(cell % STATIONS);
+        const int receiver = shape.layered ? STATIONS / 2 : (int)(cell / STATIONS), shot = (int)(cell % STATIONS);
         const double time_s = reflection_s((receiver + shot) * SPACING / 2, (shot - receiver) * SPACING, dip);
         made.cells[cell] = is_recorded(receiver, shot) ? CLSEIS_CELL_KNOWN : CLSEIS_CELL_DEAD;
         for (size_t t = 0, i = cell * SAMPLES; t < SAMPLES; t++, i++) {
@@ -63,8 +62,7 @@ START_TEST(moveout_lands_on_the_hyperbola_from_any_start_time)
     for (int t = 0; t < SAMPLES; t++) {
         from[t] = (float)ricker(starts_s[_i] + t * DT_S - reflection_s(0, 300, 0));
         const double time_s = starts_s[2 - _i] + t * DT_S;
-        expected[t] =
-            2 * ricker(hypot(time_s, sqrt(300 * 300 - 100 * 100) / VELOCITY) - reflection_s(0, 300, 0));
+        expected[t] = 2 * ricker(hypot(time_s, sqrt(300 * 300 - 100 * 100) / VELOCITY) - reflection_s(0, 300, 0));
     }
     clseis_moveout water;
     clseis_moveout_init(&water, DT_S, VELOCITY);
@@ -88,8 +86,7 @@ static bool every_third_shot(int receiver, int shot)
 
 START_TEST(missing_shots_are_interpolated_over_a_dip_of_15_degrees)
 {
-    const scene made =
-        filled((clseis_panel){ 0 }, 15 * M_PI / 180, _i ? every_third_shot : every_second_shot);
+    const scene made = filled((clseis_panel){ 0 }, 15 * M_PI / 180, _i ? every_third_shot : every_second_shot);
     for (size_t receiver = 6; receiver < STATIONS - 6; receiver++)
         for (size_t shot = 6; shot < STATIONS - 6; shot++) {
             ck_assert_int_eq(made.cells[receiver * STATIONS + shot], CLSEIS_CELL_KNOWN);

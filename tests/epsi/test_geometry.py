@@ -129,9 +129,7 @@ def test_panels_agree_with_the_whole_line(clseis, streamer, plain):
 def test_a_panel_is_as_large_on_a_line_ten_times_as_long(clseis):
     sizes = []
     for shots in (192, 1920):
-        clseis(
-            "synth", "-o", "in.sgy", "--channels", 4, "--near-offset", 25, "--shots", shots, "--samples", 64
-        )
+        clseis("synth", "-o", "in.sgy", "--channels", 4, "--near-offset", 25, "--shots", shots, "--samples", 64)
         clseis("epsi", "in.sgy", "-o", "out.sgy", "--dry-run", "--report", "report.json")
         sizes.append(report(clseis)["findings"])
     assert sizes[1]["panel_host_bytes"] <= 1.7 * sizes[0]["panel_host_bytes"]  # (64 / 49 rows) squared
@@ -156,9 +154,7 @@ def test_a_3d_survey_is_refused_and_its_lines_run_by_a_key(clseis, streamer, pla
 def test_traces_beyond_max_offset_come_back_unchanged(clseis, spread):
     result = spread.demultiple(clseis, *SRME, "--max-offset", 400)
     far = abs(spread.offset) > 400
-    assert (result[far] == spread.samples[far]).all() and (result[~far] != spread.samples[~far]).any(
-        axis=1
-    ).all()
+    assert (result[far] == spread.samples[far]).all() and (result[~far] != spread.samples[~far]).any(axis=1).all()
 
 
 def test_flat_earth_takes_each_gather_on_its_own(clseis, streamer):
@@ -228,6 +224,4 @@ def test_any_handful_of_traces_gives_finite_primaries_or_a_reason(clseis, spread
     if done.returncode == 0:
         assert np.isfinite(segy.read("out.sgy").samples).all()
     else:
-        assert done.returncode == 1 and ("--flat-earth" in done.stderr or "two offsets" in done.stderr), (
-            done.stderr
-        )
+        assert done.returncode == 1 and ("--flat-earth" in done.stderr or "two offsets" in done.stderr), done.stderr

@@ -38,8 +38,7 @@ START_TEST(a_late_model_whose_scale_drifts_is_matched_at_any_amplitude)
             made->data[i] = (float)made->expected[i];
         }
     match(made, (clseis_local_windows){ .half_length = 60, .half_width = 8, .reach = 4 }, SAMPLES);
-    /* The damping holds back 2 % of a correction that is 1.4 times the data, and the ends of the traces a
-     * little. */
+    /* The damping holds back 2 % of a correction that is 1.4 times the data, and the ends of the traces a little. */
     ck_assert_double_lt(relative_error(made->multiples, made->expected, COUNT), 0.05);
 }
 END_TEST
@@ -50,8 +49,7 @@ START_TEST(a_faint_model_is_not_blown_up_to_fit_a_primary)
     for (size_t i = 0; i < COUNT; i++)
         made->expected[i] = made->data[i] = 1e3F * made->multiples[i];
     match(made, (clseis_local_windows){ .half_length = 60, .half_width = 8, .reach = 4 }, SAMPLES);
-    /* 60 dB down is 40 dB under the damping, so a ten-thousandth of the primary goes, with the model itself.
-     */
+    /* 60 dB down is 40 dB under the damping, so a ten-thousandth of the primary goes, with the model itself. */
     ck_assert_double_gt(relative_error(made->multiples, made->expected, COUNT), 0.998);
 }
 END_TEST

@@ -9,9 +9,7 @@ pytestmark = pytest.mark.shared
 
 
 def modelled(shared_data, name):
-    return Line.read(
-        shared_data / f"multiples/{name}_input.sgy", shared_data / f"multiples/{name}_primaries.sgy"
-    )
+    return Line.read(shared_data / f"multiples/{name}_input.sgy", shared_data / f"multiples/{name}_primaries.sgy")
 
 
 def streamer(line):

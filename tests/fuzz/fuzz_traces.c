@@ -89,12 +89,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     clseis_sink *sink = NULL;
     double sum = 0;
     const bool copied =
-        clseis_source_open(&(const char *){ input_path }, 1, &reading, CLSEIS_STREAMED, &monitor, &source,
-                           &error) == CLSEIS_OK &&
+        clseis_source_open(&(const char *){ input_path }, 1, &reading, CLSEIS_STREAMED, &monitor, &source, &error) ==
+            CLSEIS_OK &&
         clseis_source_require_traces(source, &error) == CLSEIS_OK &&
         clseis_staged_create(output_path, &file, &error) == CLSEIS_OK &&
-        clseis_sink_create(file,
-                           &(clseis_sink_setup){ .layout = *clseis_source_layout(source), .copy_of = source },
+        clseis_sink_create(file, &(clseis_sink_setup){ .layout = *clseis_source_layout(source), .copy_of = source },
                            "fuzzed", &sink, &error) == CLSEIS_OK &&
         copy(source, sink, &sum, &error) == CLSEIS_OK && clseis_staged_finish(file, &error) == CLSEIS_OK &&
         clseis_staged_commit(file, &error) == CLSEIS_OK;

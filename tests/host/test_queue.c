@@ -26,9 +26,7 @@ START_TEST(runs_move_a_rectangle)
 {
     clseis_queue *queue = test_queue(CLSEIS_FORM_CPU);
     clseis_buffer *buffer = clseis_buffer_create_from(queue, "abcdefghijkl", 12);
-    const clseis_runs runs = {
-        .count = 2, .bytes = 2, .buffer_offset = 5, .buffer_pitch = 4, .host_pitch = 3
-    };
+    const clseis_runs runs = { .count = 2, .bytes = 2, .buffer_offset = 5, .buffer_pitch = 4, .host_pitch = 3 };
     char text[] = "......";
     clseis_buffer_read_runs(queue, buffer, runs, text);
     clseis_buffer_write_runs(queue, buffer, runs, "12.34.");
@@ -101,9 +99,8 @@ START_TEST(impossible_device_choices_are_refused_by_name)
     };
     clseis_devices devices;
     for (size_t i = 0; i < CLSEIS_COUNT_OF(cases); i++)
-        REQUIRE_REFUSAL(
-            clseis_devices_open(&(clseis_device_options){ .device = cases[i][0] }, 0, 1, &devices, &error),
-            CLSEIS_BAD_OPTION, cases[i][1]);
+        REQUIRE_REFUSAL(clseis_devices_open(&(clseis_device_options){ .device = cases[i][0] }, 0, 1, &devices, &error),
+                        CLSEIS_BAD_OPTION, cases[i][1]);
 }
 END_TEST
 

@@ -29,9 +29,7 @@ def stored(values, kind, order):
     if kind in ("i3", "u3"):
         wide = np.asarray(values).astype(order + "i4").view(np.uint8).reshape(len(values), -1, 4)
         return (wide[..., 1:] if order == ">" else wide[..., :3]).reshape(len(values), -1)
-    return (
-        np.ascontiguousarray(np.asarray(values).astype(order + kind)).view(np.uint8).reshape(len(values), -1)
-    )
+    return np.ascontiguousarray(np.asarray(values).astype(order + kind)).view(np.uint8).reshape(len(values), -1)
 
 
 def place(block, words, order):
@@ -105,8 +103,7 @@ def with_dead_traces(survey):
 def geometry_table(survey):
     rows = zip(*(survey.words[name] for name in ("gx", "tracf", "sx", "fldr")), strict=True)
     return (
-        "Receiver X (m);Channel;Source X (m);FFID\r\n"
-        + "".join("{},0;{};{},0;{}\r\n".format(*row) for row in rows)
+        "Receiver X (m);Channel;Source X (m);FFID\r\n" + "".join("{},0;{};{},0;{}\r\n".format(*row) for row in rows)
     ).encode()
 
 

@@ -129,8 +129,8 @@ START_TEST(another_job_is_refused_by_what_differs)
 {
     save_one_step();
     clseis_checkpoint *checkpoint = NULL;
-    REQUIRE_REFUSAL(open_for("{\"--aperture\": 900.0, \"--rays\": \"curved\"}", &checkpoint, &error),
-                    CLSEIS_BAD_INPUT, "--aperture was 1500.0 and is now 900.0");
+    REQUIRE_REFUSAL(open_for("{\"--aperture\": 900.0, \"--rays\": \"curved\"}", &checkpoint, &error), CLSEIS_BAD_INPUT,
+                    "--aperture was 1500.0 and is now 900.0");
     REQUIRE_REFUSAL(open_for("{\"--aperture\": 1500.0}", &checkpoint, &error), CLSEIS_BAD_INPUT,
                     "--rays was \"curved\" and is now not given");
 }

@@ -41,8 +41,7 @@ START_TEST(samples_decode_like_single_numbers_at_any_length_and_alignment)
         const bool said_finite = clseis_samples_decode(bytes, count, type, order, samples);
         bool finite = true, equal = true;
         for (size_t i = 0; i < count; i++) {
-            const float expected =
-                (float)clseis_number_load(bytes + i * clseis_numbers[type].bytes, type, order);
+            const float expected = (float)clseis_number_load(bytes + i * clseis_numbers[type].bytes, type, order);
             equal &= samples[i] == expected || (isnan(samples[i]) && isnan(expected));
             finite &= isfinite(expected) != 0;
         }

@@ -80,9 +80,7 @@ def test_su_keeps_large_cdp_coordinates_that_look_like_floats(clseis):
 @pytest.mark.parametrize("kind", ["segy", "su"])
 def test_a_long_pipe_reads_like_a_file(clseis, kind):
     survey = line(stations=30, length=700)
-    assert clseis("convert", "-", "-o", "-", input=getattr(survey, kind)(), binary=True).stdout == survey.su(
-        "="
-    )
+    assert clseis("convert", "-", "-o", "-", input=getattr(survey, kind)(), binary=True).stdout == survey.su("=")
 
 
 def test_a_survey_may_have_more_files_than_can_be_open(clseis):

@@ -35,6 +35,4 @@ def test_a_skipped_trace_counts_as_a_missing_one(clseis, job):
     (clseis.folder / "nan").write_bytes(Survey(samples, LINE.words).segy())
     (clseis.folder / "gap").write_bytes(LINE.take(np.arange(len(samples)) != 30).segy())
     assert "nan, trace 31: sample 51" in clseis(job, "nan", *JOBS[job], "-o", "x.sgy", status=1).stderr
-    assert (
-        segy.agreement_db(result(clseis, job, "nan", "--skip-bad-traces"), result(clseis, job, "gap")) > 100
-    )
+    assert segy.agreement_db(result(clseis, job, "nan", "--skip-bad-traces"), result(clseis, job, "gap")) > 100

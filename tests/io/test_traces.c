@@ -69,9 +69,8 @@ static void check_traces(clseis_source *source, size_t first, const survey *expe
     REQUIRE(clseis_source_read(source, first, expected->count, headers, NULL, &error));
     for (size_t i = 0; i < expected->count; i++) {
         const clseis_header *a = &headers[i], *b = &expected->headers[i];
-        ck_assert(a->live && a->source_x == b->source_x && a->receiver_y == b->receiver_y &&
-                  a->cdp == b->cdp && a->receiver_elevation == b->receiver_elevation &&
-                  a->start_s == b->start_s);
+        ck_assert(a->live && a->source_x == b->source_x && a->receiver_y == b->receiver_y && a->cdp == b->cdp &&
+                  a->receiver_elevation == b->receiver_elevation && a->start_s == b->start_s);
     }
 }
 
@@ -102,8 +101,7 @@ START_TEST(a_file_cut_anywhere_is_refused_or_holds_whole_traces)
     for (off_t size = first_byte + 4 * trace_bytes; size > 0; size -= size > first_byte ? 1 : 50) {
         ck_assert_int_eq(truncate(paths[_i], size), 0);
         clseis_source *source = NULL;
-        const clseis_status status =
-            clseis_source_open_path(paths[_i], CLSEIS_RANDOM, &silent, &source, NULL);
+        const clseis_status status = clseis_source_open_path(paths[_i], CLSEIS_RANDOM, &silent, &source, NULL);
         const bool is_whole = size > first_byte && (size - first_byte) % trace_bytes == 0;
         ck_assert_msg(status == (is_whole ? CLSEIS_OK : CLSEIS_BAD_INPUT), "status %d at %ld bytes", status,
                       (long)size);
@@ -196,9 +194,8 @@ START_TEST(degrees_are_refused_where_positions_matter)
         };
     save(&written, paths[0]);
     clseis_source *source = NULL;
-    REQUIRE_REFUSAL(
-        clseis_source_open(paths, 1, &CLSEIS_READING_DEFAULTS, CLSEIS_RANDOM, &silent, &source, &error),
-        CLSEIS_BAD_INPUT, "(3.5, 58.2) look like degrees");
+    REQUIRE_REFUSAL(clseis_source_open(paths, 1, &CLSEIS_READING_DEFAULTS, CLSEIS_RANDOM, &silent, &source, &error),
+                    CLSEIS_BAD_INPUT, "(3.5, 58.2) look like degrees");
 }
 END_TEST
 

@@ -24,8 +24,7 @@ static const clseis_option table[] = {
     { 0 },
 };
 static const clseis_command command = { .name = "pstm",
-                                        .shares =
-                                            CLSEIS_READS_TRACES | CLSEIS_USES_DEVICES | CLSEIS_RUNS_LONG,
+                                        .shares = CLSEIS_READS_TRACES | CLSEIS_USES_DEVICES | CLSEIS_RUNS_LONG,
                                         .options = table,
                                         .options_bytes = sizeof(values) };
 
@@ -97,8 +96,8 @@ START_TEST(a_new_output_spares_the_other_outputs_of_a_report)
     const bool names_output = _i;
     if (names_output)
         give_flag("output", "new.sgy");
-    REQUIRE(give_params(
-        "{'report_format': 1, 'options': {'output': 'old.sgy', 'gathers': 'old_gathers.sgy'}}", &error));
+    REQUIRE(
+        give_params("{'report_format': 1, 'options': {'output': 'old.sgy', 'gathers': 'old_gathers.sgy'}}", &error));
     ck_assert_str_eq(own->output, names_output ? "new.sgy" : "old.sgy");
     ck_assert_pstr_eq(own->gathers, names_output ? NULL : "old_gathers.sgy");
 }

@@ -6,14 +6,10 @@ import sys
 import pytest
 from support.program import BUILD, ROOT
 
-pytestmark = pytest.mark.skipif(
-    not (BUILD / "bench" / "libraries").exists(), reason="built without the baselines"
-)
+pytestmark = pytest.mark.skipif(not (BUILD / "bench" / "libraries").exists(), reason="built without the baselines")
 
 
-@pytest.mark.parametrize(
-    "name", ["product", "fft", "migration", "gathers", "overlap", "strategies", "convert"]
-)
+@pytest.mark.parametrize("name", ["product", "fft", "migration", "gathers", "overlap", "strategies", "convert"])
 def test_a_comparison_ends_in_a_ratio(name, tmp_path):
     command = [
         sys.executable,

@@ -23,8 +23,7 @@ static clseis_status run_scripted(const clseis_rig *rig, clseis_result *result, 
             *result = script[i].result;
             return CLSEIS_OK;
         }
-    return clseis_fail(error, strcmp(word, "cancelled") ? CLSEIS_DEVICE_FAILED : CLSEIS_CANCELLED, "%s",
-                       word);
+    return clseis_fail(error, strcmp(word, "cancelled") ? CLSEIS_DEVICE_FAILED : CLSEIS_CANCELLED, "%s", word);
 }
 
 static const clseis_workload scripted = { "answer", "", 1e-3, run_scripted };
@@ -65,8 +64,7 @@ START_TEST(any_right_candidate_replaces_a_wrong_default)
 {
     REQUIRE(hold("wrong", "noise", NULL, NULL, &error));
     ck_assert_str_eq(rig.settings, ",wrong,noise");
-    REQUIRE_REFUSAL(hold("wrong", "broken", NULL, NULL, &error), CLSEIS_DEVICE_FAILED,
-                    "no setting gives a right");
+    REQUIRE_REFUSAL(hold("wrong", "broken", NULL, NULL, &error), CLSEIS_DEVICE_FAILED, "no setting gives a right");
 }
 END_TEST
 

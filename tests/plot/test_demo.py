@@ -45,9 +45,7 @@ def test_the_epsi_sheet_parts_the_sea_floor_from_its_multiple(demo):
 
 
 def test_the_pstm_sheet_of_a_volume_cuts_through_its_middle(clseis):
-    model = (
-        "--model reflectors --size 15,11 --bin 20 --offsets 0:0:1 --samples 96 --diffractors 140,100,192,1"
-    )
+    model = "--model reflectors --size 15,11 --bin 20 --offsets 0:0:1 --samples 96 --diffractors 140,100,192,1"
     clseis("synth", "-o", "survey.sgy", *model.split())
     clseis("pstm", "survey.sgy", "-o", "image.sgy", "--velocity", 2000, "--qc", "qc.png")
     sheet = pixels("qc.png")

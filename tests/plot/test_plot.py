@@ -20,8 +20,7 @@ def darkest(panel):
     weights = np.maximum(ZERO_GREY - 40 - panel[..., 0], 0)
     rows, columns = np.indices(weights.shape) + 0.5
     return [
-        np.average(along, weights=weights) / size
-        for along, size in ((columns, panel.shape[1]), (rows, len(panel)))
+        np.average(along, weights=weights) / size for along, size in ((columns, panel.shape[1]), (rows, len(panel)))
     ]
 
 
@@ -106,17 +105,14 @@ def test_a_volume_shows_an_inline_a_crossline_and_a_slice(clseis):
     assert np.allclose(found, [[0.5, 10.5 / 40], [0.5, 10.5 / 40], [0.5, 0.5]], atol=0.01)
     cuts = plot(clseis, "corner.sgy", "--inline", 104, "--crossline", 61, "--slice", 0.12, size="900,400")
     found = [darkest(panel) for panel in panels(cuts)]
-    assert np.allclose(
-        found, [[11.5 / 15, 30.5 / 40], [2.5 / 11, 30.5 / 40], [11.5 / 15, 2.5 / 11]], atol=0.01
-    )
+    assert np.allclose(found, [[11.5 / 15, 30.5 / 40], [2.5 / 11, 30.5 / 40], [11.5 / 15, 2.5 / 11]], atol=0.01)
 
 
 def test_the_map_has_north_up_and_one_scale(clseis):
     segy.write("in.sgy", np.ones((1, 4)), DT, sx=500000, sy=6000000, gx=500600, gy=6000200)
     (panel,) = panels(plot(clseis, "in.sgy", "--map"))
     source, receiver = (
-        np.argwhere(abs(panel - colour).max(axis=2) < 60).mean(axis=0)
-        for colour in ([0, 158, 115], [230, 159, 0])
+        np.argwhere(abs(panel - colour).max(axis=2) < 60).mean(axis=0) for colour in ([0, 158, 115], [230, 159, 0])
     )
     down, right = receiver - source
     assert right > 300 and -down / right == pytest.approx(1 / 3, abs=0.01)

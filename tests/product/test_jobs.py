@@ -84,12 +84,8 @@ def test_a_dry_run_states_its_plan_and_writes_only_the_report(clseis, shots, job
 @pytest.mark.parametrize("job", [EPSI, PSTM], ids=["epsi", "pstm"])
 def test_two_ranks_share_one_job_and_one_of_them_talks(clseis, shots, job):
     first_note = clseis(*job, shots, "-o", "alone.sgy").stderr.splitlines()[0]
-    messages = clseis(
-        *job, shots, "-o", "shared.sgy", "--report", "run.json", "--checkpoint", "state", ranks=2
-    ).stderr
-    assert (
-        segy.agreement_db(segy.read("shared.sgy").samples, segy.read("alone.sgy").samples) >= 50
-    )  # rounding
+    messages = clseis(*job, shots, "-o", "shared.sgy", "--report", "run.json", "--checkpoint", "state", ranks=2).stderr
+    assert segy.agreement_db(segy.read("shared.sgy").samples, segy.read("alone.sgy").samples) >= 50  # rounding
     assert messages.count(first_note) == 1
     report = read_json("run.json")
     for devices in (report["devices"], report["findings"]["devices"]):
@@ -135,10 +131,7 @@ def test_a_checkpoint_from_other_options_or_input_is_refused_by_name(clseis, sho
     Path("picks.txt").write_text("0 1500\n1 1900\n")
     assert "--velocity" in clseis(*job, "-o", "out.sgy", status=1).stderr
     Path("moved.txt").write_text("0 1500\n1 1800\n")
-    assert (
-        "resuming from state"
-        in clseis(*job, "-o", "out.sgy", "--velocity", "moved.txt", "--batch", 16).stderr
-    )
+    assert "resuming from state" in clseis(*job, "-o", "out.sgy", "--velocity", "moved.txt", "--batch", 16).stderr
     assert not Path("state").exists()
 
 

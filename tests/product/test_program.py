@@ -73,9 +73,7 @@ def test_a_closed_pipe_is_an_error_with_a_message(clseis, shots):
 def wait_until_blocked(process):
     """Until the program has its signal handlers and sleeps."""
     while process.poll() is None:
-        status = dict(
-            line.split(":", 1) for line in Path(f"/proc/{process.pid}/status").read_text().splitlines()
-        )
+        status = dict(line.split(":", 1) for line in Path(f"/proc/{process.pid}/status").read_text().splitlines())
         if int(status["SigCgt"], 16) >> (signal.SIGTERM - 1) & 1 and "sleeping" in status["State"]:
             return
         time.sleep(0.01)

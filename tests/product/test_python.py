@@ -20,9 +20,7 @@ def cube(shots):
     """[shot][receiver][time]"""
     line = segy.read(shots)
     stations = line.scaled("gx")[:16]
-    return module.Traces(
-        line.samples.reshape(16, 16, -1), line.dt, source_x=stations[:, None], receiver_x=stations
-    )
+    return module.Traces(line.samples.reshape(16, 16, -1), line.dt, source_x=stations[:, None], receiver_x=stations)
 
 
 def test_the_example_finds_its_diffractor(capsys):
@@ -33,9 +31,7 @@ def test_the_example_finds_its_diffractor(capsys):
 def test_epsi_on_arrays_equals_the_program_and_keeps_their_shape(clseis, shots, cube):
     clseis("epsi", shots, "-o", "primaries.sgy", "--iterations", 4)
     result = module.epsi(cube, iterations=np.int64(4), multiples=True, wavelet=None)
-    np.testing.assert_array_equal(
-        result.primaries.samples, segy.read("primaries.sgy").samples.reshape(16, 16, -1)
-    )
+    np.testing.assert_array_equal(result.primaries.samples, segy.read("primaries.sgy").samples.reshape(16, 16, -1))
     np.testing.assert_array_equal(result.multiples.receiver_x, cube.receiver_x)
     assert result.report["options"]["iterations"] == 4
     with pytest.raises(KeyError, match="wavelet=True"):

@@ -83,8 +83,7 @@ def reflection(survey, count, depth, dip=0, towards=0, under=0, hz=20):
     downhill = np.exp(1j * np.radians(towards))
     sine, cosine = np.sin(np.radians(dip)), np.cos(np.radians(dip))
     to_source, to_receiver = (
-        depth * cosine + sine * ((station - under) / downhill).real
-        for station in (survey.sources, survey.receivers)
+        depth * cosine + sine * ((station - under) / downhill).real for station in (survey.sources, survey.receivers)
     )
     above = (to_source > 1) & (to_receiver > 1)
     lengths = np.sqrt(survey.offsets**2 + 4 * np.where(above, to_source * to_receiver, 1))

@@ -60,9 +60,7 @@ def uneven_surveys():
 def test_uneven_fold_leaves_no_mark(clseis, name):
     survey = uneven_surveys()[name]
     survey.write("in.sgy", reflection(survey, 250, 600))
-    assert_reflector(
-        migrate(clseis, "in.sgy", *MIDDLE, "--gathers", "gathers.sgy", "--offsets", "0:600:200"), 600
-    )
+    assert_reflector(migrate(clseis, "in.sgy", *MIDDLE, "--gathers", "gathers.sgy", "--offsets", "0:600:200"), 600)
     gathers = segy.read("gathers.sgy")
     if name in ("missing traces", "scattered"):  # random gaps leave random errors in one class, but no bias
         gathers.samples = gathers.samples.reshape(9, 3, -1).mean(0)
@@ -139,10 +137,7 @@ def test_a_trace_with_a_burst_is_left_out_unless_it_is_asked_for(clseis):
     samples[16] = 0
     expected = migrate(clseis, LINE.write("in.sgy", samples)).samples
     samples[16, 140] = 1
-    assert (
-        segy.agreement_db(migrate(clseis, LINE.write("in.sgy", samples), "--keep-bursts").samples, expected)
-        < 20
-    )
+    assert segy.agreement_db(migrate(clseis, LINE.write("in.sgy", samples), "--keep-bursts").samples, expected) < 20
     assert "trace 17" in clseis("pstm", "in.sgy", "-o", "image.sgy", "--velocity", VELOCITY).stderr
     assert segy.agreement_db(segy.read("image.sgy").samples, expected) > 100  # single precision
 
@@ -156,9 +151,7 @@ def test_band_limits_remove_a_tone_and_keep_the_reflection(clseis):
 def test_a_stretch_mute_clears_wide_angles_and_keeps_the_stacks_amplitude(clseis):
     survey = common_midpoints(MIDPOINTS, [0, 200, 400, 1200])  # at 0, 14, 27 and 56 degrees
     survey.write("in.sgy", reflection(survey, 300, 400))
-    assert_reflector(
-        migrate(clseis, "in.sgy", *MIDDLE, "--stretch-mute", 40, "--gathers", "gathers.sgy"), 400
-    )
+    assert_reflector(migrate(clseis, "in.sgy", *MIDDLE, "--stretch-mute", 40, "--gathers", "gathers.sgy"), 400)
     gathers = segy.read("gathers.sgy")
     assert abs(gathers.samples[gathers["offset"] == 1200, 90:110]).max() < 0.002  # 1 % of the reflectivity
 
@@ -166,9 +159,7 @@ def test_a_stretch_mute_clears_wide_angles_and_keeps_the_stacks_amplitude(clseis
 def test_anti_aliasing_removes_operator_noise_from_a_coarse_line(clseis):
     survey = common_midpoints(50 * np.arange(61), [0, 200])
     survey.write("in.sgy", reflection(survey, 400, 800, hz=30))
-    filtered, plain = (
-        migrate(clseis, "in.sgy", "--cdps", "25:37", "--antialias", on).samples for on in (1, 0)
-    )
+    filtered, plain = (migrate(clseis, "in.sgy", "--cdps", "25:37", "--antialias", on).samples for on in (1, 0))
     above = np.s_[:, 40:180]
     assert filtered[above].std() < plain[above].std() / 10  # 20 dB is plain to the eye
     assert filtered.max() > 0.9 * plain.max()
@@ -194,9 +185,7 @@ def test_a_spike_spreads_no_further_than_an_aperture_that_varies_with_time(clsei
     survey = common_midpoints(MIDPOINTS, [0])
     samples = np.zeros((121, 250))
     samples[60, [100, 200]] = 1
-    image = migrate(
-        clseis, survey.write("in.sgy", samples), "--aperture", "100,400", "--aperture-times", "0.5,0.6"
-    )
+    image = migrate(clseis, survey.write("in.sgy", samples), "--aperture", "100,400", "--aperture-times", "0.5,0.6")
     distances = abs(centres(image) - 750)
     for window, aperture in ((np.s_[:110], 100), (np.s_[160:], 400)):
         assert 0.85 * aperture < distances[image.samples[:, window].any(1)].max() <= aperture

@@ -20,9 +20,7 @@ GATHERS = ("--gathers", "gathers.sgy")
 
 @pytest.fixture(scope="module")
 def line(module_clseis):
-    return LINE.write(
-        module_clseis.folder / "line.sgy", reflection(LINE, 250, 400) + reflection(LINE, 250, 700)
-    )
+    return LINE.write(module_clseis.folder / "line.sgy", reflection(LINE, 250, 400) + reflection(LINE, 250, 700))
 
 
 @pytest.mark.parametrize(
@@ -34,9 +32,7 @@ def test_the_stack_is_the_same_with_gathers_of_any_kind(clseis, line, kind):
 
 
 def test_offset_classes_hold_their_lower_edge_and_are_named_by_their_centre(clseis):
-    survey = LINE[LINE.offsets < 420].moved(
-        degrees=31
-    )  # rounded coordinates put offsets either side of an edge
+    survey = LINE[LINE.offsets < 420].moved(degrees=31)  # rounded coordinates put offsets either side of an edge
     samples = reflection(survey, 200, 400) * np.isclose(survey.offsets, 200)[:, None]
     migrate(clseis, survey.write("in.sgy", samples), "--cdps", 61, *GATHERS, "--offsets", "0:400:100")
     gather = segy.read("gathers.sgy")
@@ -56,9 +52,7 @@ def test_angle_gathers_return_reflectivity_up_to_the_widest_angle_recorded(clsei
 def test_tiles_part_offsets_by_their_direction(clseis):
     survey = common_midpoints(lattice(37, 37, 25, 25), [200, -200, 200j])
     samples = reflection(survey, 150, 300, hz=22) * (survey.receivers.imag > survey.sources.imag)[:, None]
-    migrate(
-        clseis, survey.write("in.sgy", samples), "--inlines", 19, "--crosslines", 19, *GATHERS, "--tiles", 200
-    )
+    migrate(clseis, survey.write("in.sgy", samples), "--inlines", 19, "--crosslines", 19, *GATHERS, "--tiles", 200)
     gather = segy.read("gathers.sgy")
     vectors = 2 * (gather.scaled("gx") + 1j * gather.scaled("gy") - centres(gather))
     np.testing.assert_allclose(vectors, [-200, 0, 200, -200 + 200j, 200j, 200 + 200j])
@@ -86,10 +80,7 @@ def test_gathers_are_flat_to_a_sample_only_with_the_right_earth(clseis, earth, r
 def test_the_scan_recovers_a_velocity_that_is_four_percent_out(clseis, line, velocity):
     plain = migrate(clseis, line, "--cdps", "53:69", velocity=velocity).samples
     scan = ("--scan", "91:109:3", "--scan-picks", "picks.txt", "--scan-images", "scan.sgy")
-    assert (
-        segy.agreement_db(migrate(clseis, line, "--cdps", "53:69", *scan, velocity=velocity).samples, plain)
-        > 100
-    )
+    assert segy.agreement_db(migrate(clseis, line, "--cdps", "53:69", *scan, velocity=velocity).samples, plain) > 100
     panels = segy.read("scan.sgy")
     assert list(panels["offset"][:7]) == list(range(91, 110, 3))
     assert segy.agreement_db(panels.samples[panels["offset"] == 100], plain) > 100  # single precision

@@ -23,9 +23,7 @@ ROUNDING_DB = 100  # single precision
 
 
 def planned(clseis, path, *options):
-    clseis(
-        "pstm", path, "-o", "image.sgy", "--velocity", 2000, "--dry-run", "--report", "plan.json", *options
-    )
+    clseis("pstm", path, "-o", "image.sgy", "--velocity", 2000, "--dry-run", "--report", "plan.json", *options)
     return json.loads((clseis.folder / "plan.json").read_text())["findings"]
 
 
@@ -70,9 +68,7 @@ def test_a_volume_keeps_its_line_numbers_even_if_they_run_backwards_in_steps(cls
     image = migrate(clseis, survey.write("in.sgy"), "--fold", "fold.sgy")
     assert list(image["iline"]) == list(np.repeat(range(500, 524, 2), 9))
     assert list(image["xline"]) == list(range(82, 91)) * 12
-    expected = (12.5 * (image["iline"] - 500) + 40j * (90 - image["xline"])) * np.exp(
-        1j * np.radians(140)
-    ) + MAP
+    expected = (12.5 * (image["iline"] - 500) + 40j * (90 - image["xline"])) * np.exp(1j * np.radians(140)) + MAP
     np.testing.assert_allclose(centres(image), expected, rtol=0, atol=0.02)  # centimetres, rounded twice
     assert (segy.read("fold.sgy").samples == 2).all()
     assert "9 x 12 bins of 40 x 25" in image.text
@@ -109,9 +105,7 @@ def test_picks_by_cdp_keep_their_places_on_finer_bins(clseis):
 
 
 def test_a_target_is_a_piece_of_the_whole_image(clseis):
-    (clseis.folder / "picks.txt").write_text(
-        "inline crossline time velocity\n1 1 0 1800\n1 12 0 2000\n9 1 0 2300\n"
-    )
+    (clseis.folder / "picks.txt").write_text("inline crossline time velocity\n1 1 0 1800\n1 12 0 2000\n9 1 0 2300\n")
     path = AREA.write("in.sgy", diffraction(AREA, 100, 150 + 160j, 200))
     whole = migrate(clseis, path, velocity="picks.txt").samples.reshape(9, 12, -1)
     target = ("--inlines", "3:7:2", "--crosslines", "4:9", "--times", "0.148:0.3", "--qc", "qc.png")

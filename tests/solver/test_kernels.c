@@ -1,5 +1,4 @@
-/* The device operators against plain loops in double precision, in both forms, on matrices and layered rows.
- */
+/* The device operators against plain loops in double precision, in both forms, on matrices and layered rows. */
 #include "trial.h"
 
 #include "epsi/solver/cubes.h"
@@ -56,8 +55,7 @@ static void randomise_panel(rig *r, uint64_t *seed)
     for (size_t cell = 0; cell < cell_count; cell++) {
         double trace[SAMPLES];
         for (size_t t = 0; t < SAMPLES; t++)
-            trace[t] = r->panel.samples[cell * SAMPLES + t] =
-                r->panel.cells[cell] ? (float)test_random(seed) : 0;
+            trace[t] = r->panel.samples[cell * SAMPLES + t] = r->panel.cells[cell] ? (float)test_random(seed) : 0;
         transform(r, trace, r->whole + cell * BINS, 1);
     }
     r->first_breaks = test_allocate(r->traces, sizeof *r->first_breaks);
@@ -99,8 +97,7 @@ static rig *rig_create(int variant)
         r->f[k] = random_complex(&seed);
         r->g[k] = random_complex(&seed);
     }
-    clseis_task *task =
-        trial_task(&(trial_device){ .form = variant / 2 ? CLSEIS_FORM_GPU : CLSEIS_FORM_CPU }, 1);
+    clseis_task *task = trial_task(&(trial_device){ .form = variant / 2 ? CLSEIS_FORM_GPU : CLSEIS_FORM_CPU }, 1);
     const clseis_cubes_setup setup = { task, &r->panel, LENGTH, BINS, r->first_breaks, .shrinks = true };
     REQUIRE(clseis_cubes_create(&setup, &r->cubes, &error));
     randomise_cubes(r, &seed);
@@ -234,11 +231,9 @@ static void plain_pick(clseis_rule rule, int first_break, double *trace)
 }
 
 /* `history` is z and then y. */
-static void plain_rule(clseis_rule rule, clseis_cell_kind cell, int first_break, double *history,
-                       double *trace)
+static void plain_rule(clseis_rule rule, clseis_cell_kind cell, int first_break, double *history, double *trace)
 {
-    const double level =
-        rule.kind == CLSEIS_SHRINK && cell == CLSEIS_CELL_GUESSED ? rule.guessed_level : rule.level;
+    const double level = rule.kind == CLSEIS_SHRINK && cell == CLSEIS_CELL_GUESSED ? rule.guessed_level : rule.level;
     for (int t = 0; t < SAMPLES; t++) {
         trace[t] *= t >= rule.first && cell != CLSEIS_CELL_DEAD;
         if (rule.kind == CLSEIS_CLIP)
@@ -263,8 +258,7 @@ START_TEST(sweeps_equal_plain_loops_under_every_rule)
         { .kind = CLSEIS_SHRINK, .first = 11, .level = 0.05F, .guessed_level = 0.1F, .momentum = 0.7F },
     };
     rig *r = rig_create(_i);
-    const clseis_mix mix =
-        MIX(FILTERED(1, r->f, CLSEIS_DATA), FILTERED(-2, r->g, CLSEIS_MODEL), TERM(3, CLSEIS_SPARE));
+    const clseis_mix mix = MIX(FILTERED(1, r->f, CLSEIS_DATA), FILTERED(-2, r->g, CLSEIS_MODEL), TERM(3, CLSEIS_SPARE));
     double *history = test_allocate(2 * r->traces * SAMPLES, sizeof *history);
     for (const clseis_rule *rule = rules; rule < rules + CLSEIS_COUNT_OF(rules); rule++) {
         double complex *expected = plain_mix(r, mix);
@@ -314,8 +308,8 @@ START_TEST(a_gap_step_moves_the_guessed_cells_of_data_and_operator_downhill)
         memset(trace, 0, (size_t)step.first * sizeof *trace);
         transform(r, trace, gradient, 1);
         for (size_t k = 0; k < BINS; k++)
-            r->whole[(r->panel.first_row * STATIONS + i) * BINS + k] =
-                r->cube[CLSEIS_DATA][k * r->traces + i] += two_steps * gradient[k];
+            r->whole[(r->panel.first_row * STATIONS + i) * BINS + k] = r->cube[CLSEIS_DATA][k * r->traces + i] +=
+                two_steps * gradient[k];
     }
     require_spectra(r, read_cube(r, CLSEIS_DATA), r->cube[CLSEIS_DATA]);
     check_product(r, CLSEIS_MODEL, CLSEIS_TIMES_P, CLSEIS_SPARE);

@@ -36,8 +36,7 @@ static clseis_status run(clseis_task *task, clseis_panel panel, clseis_solver_se
     const size_t floats = panel.layered ? result_floats(&panel) : (size_t)STATIONS * STATIONS * SAMPLES;
     panel.samples = memcpy(test_allocate(floats, sizeof(float)), panel.samples, floats * sizeof(float));
     *solution = room_for(&panel);
-    return clseis_solver_run(task, &panel, &settings, &(clseis_panel_place){ 2, 3, checkpoint }, solution,
-                             error);
+    return clseis_solver_run(task, &panel, &settings, &(clseis_panel_place){ 2, 3, checkpoint }, solution, error);
 }
 
 static clseis_solution solve(clseis_task *task, clseis_panel panel, clseis_solver_settings settings)
@@ -107,8 +106,7 @@ START_TEST(devices_forms_and_memory_do_not_change_the_answer)
     const trial_device both_forms[] = { plain_device, { .form = CLSEIS_FORM_GPU } };
     require_same_solution(&panel, solve(trial_task(both_forms, 2), panel, settings), expected, 1);
     for (size_t percent = 95; percent > 50; percent -= 40) {
-        clseis_task *small =
-            trial_task(&(trial_device){ CLSEIS_FORM_CPU, .memory_bytes = ample * percent / 100 }, 1);
+        clseis_task *small = trial_task(&(trial_device){ CLSEIS_FORM_CPU, .memory_bytes = ample * percent / 100 }, 1);
         require_same_solution(&panel, solve(small, panel, settings), expected, 1);
         ck_assert_int_eq(trial_finding(small, "operator_streams"), !panel.layered);
         ck_assert_int_eq(trial_finding(small, "blocks_take_turns"), panel.layered || percent < 95);
@@ -135,8 +133,8 @@ static clseis_checkpoint *open_checkpoint(void)
 {
     json_t *fingerprint = json_object();
     clseis_checkpoint *checkpoint = NULL;
-    REQUIRE(clseis_checkpoint_open(&(clseis_checkpoint_setup){ "state", fingerprint, .every_s = 1e6 },
-                                   &checkpoint, &error));
+    REQUIRE(clseis_checkpoint_open(&(clseis_checkpoint_setup){ "state", fingerprint, .every_s = 1e6 }, &checkpoint,
+                                   &error));
     json_decref(fingerprint);
     return checkpoint;
 }
@@ -154,8 +152,7 @@ START_TEST(a_cancelled_panel_resumes_on_other_devices)
     REQUIRE_REFUSAL(run(plain, panel, settings, checkpoint, &found, &error), CLSEIS_CANCELLED, "interrupted");
     clseis_checkpoint_destroy(&checkpoint);
 
-    const trial_device others[] = { { CLSEIS_FORM_CPU,
-                                      .memory_bytes = (size_t)trial_finding(plain, "peak_bytes") / 2 },
+    const trial_device others[] = { { CLSEIS_FORM_CPU, .memory_bytes = (size_t)trial_finding(plain, "peak_bytes") / 2 },
                                     { CLSEIS_FORM_CPU, .unfused = true } };
     clseis_task *later = trial_task(others, 2);
     double earliest = 1;

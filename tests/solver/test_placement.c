@@ -49,8 +49,7 @@ START_TEST(small_buffers_cut_the_cubes_and_the_operator_but_leave_them_resident)
 {
     const clseis_placement cut = place(&spread, 1024 * MIB, 10 * MIB);
     ck_assert(!cut.streams && !cut.takes_turns);
-    ck_assert_uint_eq(cut.block_rows,
-                      32); /* a row of history is 256 KiB: 40 fit, and four blocks are equal */
+    ck_assert_uint_eq(cut.block_rows, 32); /* a row of history is 256 KiB: 40 fit, and four blocks are equal */
     ck_assert_uint_eq(cut.chunk_bins, 80); /* a matrix is 128 KiB */
 }
 END_TEST
@@ -60,14 +59,13 @@ START_TEST(a_refusal_names_the_least_memory_that_works)
     const clseis_device_facts device = device_with(MIB, MIB);
     clseis_placement least;
     clseis_error refusal;
-    ck_assert_int_eq(clseis_placement_plan(&device, &spread, 128, TILE_TRACES, &least, &refusal),
-                     CLSEIS_NO_MEMORY);
+    ck_assert_int_eq(clseis_placement_plan(&device, &spread, 128, TILE_TRACES, &least, &refusal), CLSEIS_NO_MEMORY);
     ck_assert_ptr_nonnull(strstr(refusal.message, clseis_size_in_words(least.device_bytes).text));
     ck_assert_uint_eq(place(&spread, least.device_bytes, least.device_bytes).block_rows, 1);
 
     const clseis_device_facts nearly = device_with(least.device_bytes - 1, least.device_bytes - 1);
-    REQUIRE_REFUSAL(clseis_placement_plan(&nearly, &spread, 128, TILE_TRACES, &least, &error),
-                    CLSEIS_NO_MEMORY, "--memory");
+    REQUIRE_REFUSAL(clseis_placement_plan(&nearly, &spread, 128, TILE_TRACES, &least, &error), CLSEIS_NO_MEMORY,
+                    "--memory");
 }
 END_TEST
 

@@ -42,9 +42,7 @@ def test_clblast_and_clfft_agree_with_the_vector_kernels(clseis, streamer):
 def test_a_job_killed_within_a_panel_resumes_on_two_ranks(clseis, streamer):
     job = (streamer, "--iterations", 150)
     saving = (*job, "--checkpoint", "state")
-    with clseis.start(
-        "epsi", *saving, "--checkpoint-every", 0, "-o", "out.sgy", "--multiples", "m.sgy"
-    ) as run:
+    with clseis.start("epsi", *saving, "--checkpoint-every", 0, "-o", "out.sgy", "--multiples", "m.sgy") as run:
         while run.poll() is None and not (clseis.folder / "state").exists():
             time.sleep(0.002)
         run.kill()

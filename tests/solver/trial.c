@@ -34,16 +34,14 @@ clseis_task *trial_task(const trial_device *devices, size_t count)
     ck_assert(all && task_count < MAX_TASKS);
     all->team = CLSEIS_TEAM_OF_ONE;
     all->monitor.warnings = json_array();
-    all->task =
-        (clseis_task){ &all->monitor, &all->team, .findings = json_object(), .resources = &all->resources };
+    all->task = (clseis_task){ &all->monitor, &all->team, .findings = json_object(), .resources = &all->resources };
 
     for (size_t d = 0; d < count; d++) {
         /* CLBlast takes long to build, and has tests of its own. */
         const char *tuning = devices[d].unfused ? "epsi.tile_traces=0" : "gemm.library=0";
-        const clseis_device_options options = { .device = "0",
-                                                .kernels = devices[d].form,
-                                                .memory_bytes = devices[d].memory_bytes,
-                                                .tuning = tuning };
+        const clseis_device_options options = {
+            .device = "0", .kernels = devices[d].form, .memory_bytes = devices[d].memory_bytes, .tuning = tuning
+        };
         clseis_devices one = { 0 };
         REQUIRE(clseis_devices_open(&options, 0, 1, &one, &error));
         all->resources.devices.items[all->resources.devices.count++] = one.items[0];

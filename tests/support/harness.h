@@ -24,8 +24,7 @@ void add_tests(TCase *tests);
         check_refusal(refused, &error, status, words); \
     } while (0)
 
-void check_refusal(clseis_status actual, const clseis_error *error, clseis_status expected,
-                   const char *words);
+void check_refusal(clseis_status actual, const clseis_error *error, clseis_status expected, const char *words);
 
 /* Zeroed memory that lasts until the test ends. */
 void *test_allocate(size_t count, size_t size);

@@ -29,9 +29,7 @@ class Program:
         """A running subprocess.Popen, under mpirun for several `ranks`. `env` adds to the environment."""
         if ranks > 1:
             require_mpi()
-            env = {"LSAN_OPTIONS": "detect_leaks=0"} | (
-                env or {}
-            )  # Open MPI leaks from plugins that it unloads
+            env = {"LSAN_OPTIONS": "detect_leaks=0"} | (env or {})  # Open MPI leaks from plugins that it unloads
         launcher = [*MPIRUN, "-n", ranks] if ranks > 1 else []
         streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         return subprocess.Popen(

@@ -43,9 +43,7 @@ def write(path, samples, dt, **words):
     samples = np.ascontiguousarray(samples, np.float32)
     count, length = samples.shape
     words = {"trid": 1, "ns": length, "dt": round(dt * 1e6)} | words
-    columns = {
-        getattr(segyio.su, name): np.broadcast_to(np.rint(value), count) for name, value in words.items()
-    }
+    columns = {getattr(segyio.su, name): np.broadcast_to(np.rint(value), count) for name, value in words.items()}
     spec = segyio.spec()
     spec.format, spec.tracecount, spec.samples = 5, count, range(length)
     with segyio.create(str(path), spec) as file:

@@ -79,9 +79,7 @@ def test_nothing_wraps_around_in_time_or_space(clseis, earth):
 
 def test_a_streamer_records_the_fixed_spreads_traces(clseis):
     fixed, _ = model(clseis, "--channels", 16, "--samples", 150)
-    towed, _ = model(
-        clseis, "--channels", 6, "--shots", 4, "--near-offset", 50, "--shot-spacing", 25, "--samples", 150
-    )
+    towed, _ = model(clseis, "--channels", 6, "--shots", 4, "--near-offset", 50, "--shot-spacing", 25, "--samples", 150)
     shots, receivers = (np.rint(towed.scaled(word) / 12.5).astype(int) for word in ("sx", "gx"))
     assert list(shots[::6]) == [9, 11, 13, 15]
     assert list(shots[:6] - receivers[:6]) == [4, 5, 6, 7, 8, 9]

@@ -39,8 +39,7 @@ static int listen(void *user, clseis_event_kind kind, const char *text, double f
 {
     (void)user, (void)fraction;
     const size_t used = strlen(messages);
-    snprintf(messages + used, sizeof messages - used, "%s%s\n", kind == CLSEIS_WARNING ? "warning: " : "",
-             text);
+    snprintf(messages + used, sizeof messages - used, "%s%s\n", kind == CLSEIS_WARNING ? "warning: " : "", text);
     return 0;
 }
 
@@ -59,8 +58,7 @@ typedef struct settings {
     clseis_velocity_options velocity;
 } settings;
 
-clseis_status ground_load(const char *velocity, const char *options, const clseis_places *places,
-                          clseis_error *error)
+clseis_status ground_load(const char *velocity, const char *options, const clseis_places *places, clseis_error *error)
 {
     static const clseis_option table[] = { CLSEIS_VELOCITY_OPTION_ROWS(settings, velocity), { 0 } };
     settings chosen;

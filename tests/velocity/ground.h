@@ -12,10 +12,8 @@ clseis_place ground_place(double i, double j, double turn_degrees);
 /* Writes picks.txt, and returns that name. */
 const char *ground_file(const char *text);
 
-/* `options` is as "velocity-type=interval eta=0.1". Each call replaces the last field, which lasts until
- * then. */
-clseis_status ground_load(const char *velocity, const char *options, const clseis_places *places,
-                          clseis_error *error);
+/* `options` is as "velocity-type=interval eta=0.1". Each call replaces the last field, which lasts until then. */
+clseis_status ground_load(const char *velocity, const char *options, const clseis_places *places, clseis_error *error);
 const clseis_velocity *ground_velocity(void);
 clseis_knot ground_knot(size_t place, double time_s);
 

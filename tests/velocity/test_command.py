@@ -23,9 +23,7 @@ def line(module_clseis):
 
 def migrate(clseis, survey, velocity, *options):
     """The image, and the velocity that was used."""
-    clseis(
-        "pstm", survey, "-o", "image.sgy", "--write-velocity", "used.sgy", "--velocity", velocity, *options
-    )
+    clseis("pstm", survey, "-o", "image.sgy", "--write-velocity", "used.sgy", "--velocity", velocity, *options)
     return segy.read("image.sgy"), segy.read("used.sgy")
 
 
@@ -60,9 +58,7 @@ def test_one_velocity_in_each_spelling_gives_the_same_image(clseis, line):
         (7000, [], None),
     ],
 )
-def test_velocities_in_feet_settle_the_unit_of_a_survey_that_states_none(
-    clseis, line, velocity, options, unit
-):
+def test_velocities_in_feet_settle_the_unit_of_a_survey_that_states_none(clseis, line, velocity, options, unit):
     Path("feet.txt").write_text("time velocity(ft/s)\n0 6000\n1 8000\n")
     clseis("convert", line, "-o", "line.su")
     migrate(clseis, "line.su", velocity, *options)

@@ -25,12 +25,11 @@ START_TEST(wrong_options_are_refused_by_name)
 {
     const clseis_places *line = ground_grid(2, 1, 0);
     REQUIRE_REFUSAL(ground_load("2.5", NULL, line, &error), CLSEIS_BAD_OPTION, "--velocity-unit km/s");
-    REQUIRE_REFUSAL(ground_load("-2000", NULL, line, &error), CLSEIS_BAD_OPTION,
-                    "--velocity: velocity -2000");
+    REQUIRE_REFUSAL(ground_load("-2000", NULL, line, &error), CLSEIS_BAD_OPTION, "--velocity: velocity -2000");
     REQUIRE_REFUSAL(ground_load("2000", "eta=12", line, &error), CLSEIS_BAD_OPTION, "--eta: eta 12");
     REQUIRE_REFUSAL(ground_load("none.txt", NULL, line, &error), CLSEIS_FILE_FAILED, "cannot open none.txt");
-    REQUIRE_REFUSAL(ground_load(ground_file("0 1500\n"), "velocity-columns=time,sped", line, &error),
-                    CLSEIS_BAD_OPTION, "\"sped\" is not one of");
+    REQUIRE_REFUSAL(ground_load(ground_file("0 1500\n"), "velocity-columns=time,sped", line, &error), CLSEIS_BAD_OPTION,
+                    "\"sped\" is not one of");
 }
 END_TEST
 
@@ -77,8 +76,7 @@ static void add_function(FILE *file, size_t key, clseis_place at, double velocit
     if (key == 2)
         fprintf(file, "%.0f 0 %.4f\n", at.cdp, velocity);
     else
-        fprintf(file, "%.4f %.4f 0 %.4f\n", key ? at.inline_number : at.x, key ? at.crossline_number : at.y,
-                velocity);
+        fprintf(file, "%.4f %.4f 0 %.4f\n", key ? at.inline_number : at.x, key ? at.crossline_number : at.y, velocity);
 }
 
 static double saddle(double i, double j)
@@ -119,8 +117,8 @@ START_TEST(scattered_picks_keep_a_gradient)
     REQUIRE(ground_load("picks.txt", NULL, ground_grid(40, 20, -70), &error));
     for (size_t j = 0; j < 20; j++)
         for (size_t i = 0; i < 40; i++)
-            ck_assert_double_eq_tol(ground_knot(40 * j + i, 1).velocity,
-                                    2000 + 8 * (double)i - 12 * (double)j, rounding);
+            ck_assert_double_eq_tol(ground_knot(40 * j + i, 1).velocity, 2000 + 8 * (double)i - 12 * (double)j,
+                                    rounding);
 }
 END_TEST
 
@@ -156,8 +154,7 @@ START_TEST(picks_with_rounded_coordinates_are_linear_along_a_slanting_line)
     FILE *file = start_table(0);
     for (int i = 0; i <= 200; i += 20) {
         const clseis_place exact = ground_place(i, 0, 41);
-        add_function(file, 0, (clseis_place){ .x = round(exact.x), .y = round(exact.y) },
-                     i % 40 ? 3000 : 2000);
+        add_function(file, 0, (clseis_place){ .x = round(exact.x), .y = round(exact.y) }, i % 40 ? 3000 : 2000);
     }
     ck_assert(fclose(file) == 0);
     REQUIRE(ground_load("picks.txt", NULL, ground_grid(201, 1, 41), &error));
@@ -169,17 +166,17 @@ END_TEST
 
 START_TEST(knots_depend_on_their_time_alone)
 {
-    REQUIRE(ground_load(
-        ground_file("cdp=1001,1009 tnmo=0.1,0.5,0.6,2 vnmo=1500,1600,2100,2900 tnmo=0,3 vnmo=1700,3500"),
-        "eta=0.05", ground_grid(9, 1, 0), &error));
+    REQUIRE(
+        ground_load(ground_file("cdp=1001,1009 tnmo=0.1,0.5,0.6,2 vnmo=1500,1600,2100,2900 tnmo=0,3 vnmo=1700,3500"),
+                    "eta=0.05", ground_grid(9, 1, 0), &error));
     enum { COUNT = 300 };
     const double step_s = 1.0 / 64;
     clseis_knot all[COUNT];
     clseis_velocity_knots(ground_velocity(), 3, -8 * step_s, step_s, COUNT, all);
     for (size_t k = 0; k < COUNT; k++) {
         const clseis_knot one = ground_knot(3, ((double)k - 8) * step_s);
-        ck_assert(one.velocity == all[k].velocity && one.quartic == all[k].quartic &&
-                  one.bound == all[k].bound && one.gain == all[k].gain);
+        ck_assert(one.velocity == all[k].velocity && one.quartic == all[k].quartic && one.bound == all[k].bound &&
+                  one.gain == all[k].gain);
     }
 }
 END_TEST
@@ -190,8 +187,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, wrong_options_are_refused_by_name);
     tcase_add_test(tests, stated_units_are_converted_and_unstated_ones_only_doubted);
     tcase_add_test(tests, interval_velocities_are_integrated_to_rms);
-    tcase_add_loop_test(tests, a_lattice_is_bilinear_and_constant_outside_under_any_key, 0,
-                        CLSEIS_COUNT_OF(keys));
+    tcase_add_loop_test(tests, a_lattice_is_bilinear_and_constant_outside_under_any_key, 0, CLSEIS_COUNT_OF(keys));
     tcase_add_test(tests, scattered_picks_keep_a_gradient);
     tcase_add_test(tests, scattered_picks_are_met_exactly_without_overshoot_or_steps);
     tcase_add_test(tests, picks_with_rounded_coordinates_are_linear_along_a_slanting_line);

@@ -28,8 +28,7 @@ static const sample one_function[] = {
     { "t;v\n200;1 500,5\n1\u202f200;2 500\n", "milliseconds", NULL },
     { "sep=;\nZeit;Geschwindigkeit\n200;1.500,5\n1.200;2.500\n", "usual order", NULL },
     { "Line 31\n2024 picks, second pass\n0.2 1500.5\n1.2 2500\nEnd of picks\n", "usual order", NULL },
-    { "Picks,,\n,,\nVRMS,Remark,TWT\n1500.5,\"soft, \"\"wet\"\"\",0.2\n2500,,1.2\n", "velocity, -, time;",
-      NULL },
+    { "Picks,,\n,,\nVRMS,Remark,TWT\n1500.5,\"soft, \"\"wet\"\"\",0.2\n2500,,1.2\n", "velocity, -, time;", NULL },
     { "Velocity (m/s)  Time (ms)\n1500.5 200\n2500 1200\n", "times in milliseconds\n", NULL },
     { "Stacking velocity   Two-way time\n------ ------\n1500.5 0.2\n2500 1.2\n", "velocity, time;", NULL },
     { "vel\ttime\nkm/s\tms\n1.5005\t200\n2.5\t1200\n", "converted from km/s", NULL },
@@ -59,17 +58,14 @@ END_TEST
 
 /* 1500 to 2500 over the first second at CDP 1003, and 2000 to 3000 at CDP 1013. */
 static const sample two_functions[] = {
-    { "cdp=1003,1013 \\\n#=1,2 \\\ntnmo=0,1 \\\nvnmo=1500,2500 \\\ntnmo=0,1 \\\nvnmo=2000,3000 \\\n", "Unix",
-      NULL },
+    { "cdp=1003,1013 \\\n#=1,2 \\\ntnmo=0,1 \\\nvnmo=1500,2500 \\\ntnmo=0,1 \\\nvnmo=2000,3000 \\\n", "Unix", NULL },
     { "cdp=1013 tnmo=0,1 vnmo=2000,3000\ncdp=1003 tnmo=0,1 vnmo=1500,2500\n", "Unix", NULL },
     { "tnmo=0,1\ntnmo=0,1\nvnmo=1500,2500\nvnmo=2000,3000\ncdp=1003,1013\n", "Unix", NULL },
-    { "HANDVEL 1003    $\n0  1500  1000  2500  $\nHANDVEL 1013    $\n0  2000  $\n1000  3000 $", "HANDVEL",
+    { "HANDVEL 1003    $\n0  1500  1000  2500  $\nHANDVEL 1013    $\n0  2000  $\n1000  3000 $", "HANDVEL", NULL },
+    { "Line 7, CDP 1003 to 1013\n*handvel 1003\n0,1500,1000,2500\n*handvel 1013\n0,2000\n1000,3000\nEND\n", "HANDVEL",
       NULL },
-    { "Line 7, CDP 1003 to 1013\n*handvel 1003\n0,1500,1000,2500\n*handvel 1013\n0,2000\n1000,3000\nEND\n",
-      "HANDVEL", NULL },
     { "VFUNC 11 203\n0 1500 1000 2500\nVFUNC 11 213\n0 2000 1000 3000\n", "crossline 203 to 213", NULL },
-    { "CDP 1003\nTime Velocity\n0 1500\n1 2500\nCDP: 1013\nTime Velocity\n0 2000\n1 3000\n", "CDP headings",
-      NULL },
+    { "CDP 1003\nTime Velocity\n0 1500\n1 2500\nCDP: 1013\nTime Velocity\n0 2000\n1 3000\n", "CDP headings", NULL },
     { "DESC=from CDP 5\nPKEYNAME=CDP\nSKEYNAME=TIME\nZKEYNAME=VEL\n CDP= 1013.0\n TIME= 0.00 VEL= 2000\n"
       " TIME= 1000.00 VEL=3000\n CDP=1003.0\n TIME=0 VEL=1500\n TIME=1000 VEL=2500\n",
       "ProMAX", NULL },
@@ -77,21 +73,15 @@ static const sample two_functions[] = {
       "ILINE_NO=11 XLINE_NO=213\nTIME=0 VEL=2000\nTIME=1000 VEL=3000\n",
       "crossline 203 to 213", NULL },
     { "1003 0 1500\n1013 0 2000\n1003 1 2500\n1013 1 3000\n", "cdp, time, velocity", NULL },
-    { "CDP_corr t_corr vnmo\n1003 0 1500\n1003 1000 2500\n1013 0 2000\n1013 1000 3000\n", "CDP 1003 to 1013",
-      NULL },
-    { "CMP;Time [ms];V [m/s]\n1003;0;1500\n;1000;2500\n1013;0;2000\n;1000;3000\n", "cdp, time, velocity",
-      NULL },
+    { "CDP_corr t_corr vnmo\n1003 0 1500\n1003 1000 2500\n1013 0 2000\n1013 1000 3000\n", "CDP 1003 to 1013", NULL },
+    { "CMP;Time [ms];V [m/s]\n1003;0;1500\n;1000;2500\n1013;0;2000\n;1000;3000\n", "cdp, time, velocity", NULL },
     { "  CDP   TIME   VEL\n 1003      0  1500\n        1000  2500\n 1013      0  2000\n        1000  3000\n",
       "cdp, time, velocity", NULL },
-    { "1003    0 1500\n      500 2000\n     1000 2500\n1013    0 2000\n     1000 3000\n",
-      "cdp, time, velocity", NULL },
+    { "1003    0 1500\n      500 2000\n     1000 2500\n1013    0 2000\n     1000 3000\n", "cdp, time, velocity", NULL },
     { "11 203 0 1500\n11 203 1 2500\n11 213 0 2000\n11 213 1 3000\n", "crossline 203 to 213", NULL },
-    { "500050 6e6 0 1500\n500050 6e6 1 2500\n500300 6e6 0 2000\n500300 6e6 1 3000\n", "x 500050 to 500300",
-      NULL },
-    { "v,CDP Y,CDP X,t\n1500,6e6,500050,0\n2500,6e6,500050,1\n2000,6e6,500300,0\n3000,6e6,500300,1\n", "y, x",
-      NULL },
-    { "cdp x y t v\n1003 1 0 0 1500\n1003 1 0 1 2500\n1013 9 0 0 2000\n1013 9 0 1 3000\n", "CDP 1003 to 1013",
-      NULL },
+    { "500050 6e6 0 1500\n500050 6e6 1 2500\n500300 6e6 0 2000\n500300 6e6 1 3000\n", "x 500050 to 500300", NULL },
+    { "v,CDP Y,CDP X,t\n1500,6e6,500050,0\n2500,6e6,500050,1\n2000,6e6,500300,0\n3000,6e6,500300,1\n", "y, x", NULL },
+    { "cdp x y t v\n1003 1 0 0 1500\n1003 1 0 1 2500\n1013 9 0 0 2000\n1013 9 0 1 3000\n", "CDP 1003 to 1013", NULL },
 };
 
 START_TEST(two_functions_read_alike_in_every_spelling)
@@ -100,15 +90,14 @@ START_TEST(two_functions_read_alike_in_every_spelling)
     REQUIRE_SAID(two_functions[_i].words);
     REQUIRE_NO_WARNING();
     for (size_t bin = 0; bin < 15; bin++)
-        ck_assert_double_eq_tol(ground_knot(bin, 0.25).velocity,
-                                1750 + 50 * fmin(fmax((double)bin - 2, 0), 10), rounding);
+        ck_assert_double_eq_tol(ground_knot(bin, 0.25).velocity, 1750 + 50 * fmin(fmax((double)bin - 2, 0), 10),
+                                rounding);
 }
 END_TEST
 
 static const sample refusals[] = {
     { "Nothing yet\n", "picks.txt has no row of two or more numbers", NULL },
-    { "0 1500\n\n2 2500\n1 2000\n", "picks.txt, line 4: time 1 goes backwards after 2 on line 3; sort",
-      NULL },
+    { "0 1500\n\n2 2500\n1 2000\n", "picks.txt, line 4: time 1 goes backwards after 2 on line 3; sort", NULL },
     { "0 1500\n1 2500\n1 2000\n", "line 3: time 1 has another value", NULL },
     { "0 1.5\n1 2.5\n",
       "line 1: velocity 1.5 is implausible, outside 100 to 33000 m/s or ft/s; if it is in km/s, add "
@@ -120,12 +109,10 @@ static const sample refusals[] = {
       "line 2: the last time, 60, may be in seconds or in milliseconds; say which with --pick-times", NULL },
     { "time_s v\n0 1500\n2000 2500\n", "line 3: time 2000 s is beyond the limit", NULL },
     { "time_ms v\n0 1500\n2 2500\n", "line 3: this location's picks end at time 2, as if in seconds", NULL },
-    { "1003 0 1500\n1003 2 2500\n1005 0 1500\n1005 2000 2500\n",
-      "line 2: this location's picks end at time 2", NULL },
+    { "1003 0 1500\n1003 2 2500\n1005 0 1500\n1005 2000 2500\n", "line 2: this location's picks end at time 2", NULL },
     { "0\t1,500\n1\t2,500\n", "line 1: the comma in \"1,500\" may mark decimals or thousands", NULL },
     { "time,velocity\n0,5,1500\n1,5,2500\n", "line 2 has more columns than the header", NULL },
-    { "0,1500\n1,2000\n2,2200\n2,5,2500\n", "line 4: \"2,5,2500\" has 3 columns where other rows have 2",
-      NULL },
+    { "0,1500\n1,2000\n2,2200\n2,5,2500\n", "line 4: \"2,5,2500\" has 3 columns where other rows have 2", NULL },
     { "1003 0 1500\n1003 1 2000\n1003 2 2200\n1003 2500\n", "line 4: \"1003 2500\" has 2 columns", NULL },
     { "0 15OO\n1 2000\n2 2200\n", "line 1: \"15OO\" in column 2 is not a number", NULL },
     { "t v\nO 1500\n1 2000\n2 2200\n", "line 2: \"O\" in column 1 is not a number", NULL },
@@ -135,13 +122,11 @@ static const sample refusals[] = {
     { "0 1500\n1 2000\n2 nan\n", "line 3: \"nan\"", NULL },
     { "Depth (m),Velocity\n0,1500\n900,2500\n", "against \"Depth (m)\"; time migration needs", NULL },
     { "One-way time,Velocity\n0,1500\n1,2500\n", "needs it against two-way time", NULL },
-    { "t vnmo vrms\n0 1500 1500\n1 2100 2000\n", "\"vrms\" is not the only column that may be the velocity",
-      NULL },
+    { "t vnmo vrms\n0 1500 1500\n1 2100 2000\n", "\"vrms\" is not the only column that may be the velocity", NULL },
     { "0.5 1500 1500\n1 2000 2400\n", "0.5 is no CDP number", NULL },
     { "500 1500 1500\n1000 2000 2400\n", "a new location on every row", NULL },
     { "1 2 3 0 1500\n1 2 3 1 2500\n", "5 columns of numbers and no header", NULL },
-    { "0 1500\n1 2500\n", "has 2 columns, but --velocity-columns names 3",
-      "velocity-columns=cdp,time,velocity" },
+    { "0 1500\n1 2500\n", "has 2 columns, but --velocity-columns names 3", "velocity-columns=cdp,time,velocity" },
     { "cdp=1,2,3 tnmo=0,1 vnmo=1500,2000\n", "3 CDPs in cdp=, 1 lists of times", NULL },
     { "tnmo=0,1,2\nvnmo=1500,2000\n", "line 2: vnmo= has 2 numbers for 3 times", NULL },
     { "tnmo=0,1\nvnmo=1500,2o00\n", "line 2: \"2o00\" is not a number", NULL },
@@ -161,12 +146,9 @@ START_TEST(a_bad_file_is_refused_with_its_line_and_a_remedy)
 END_TEST
 
 static const sample doubts[] = {
-    { "0 1500\n1 20000\n2 2500\n", "warning: picks.txt, line 3: RMS velocity falls from 20000 to 2500",
-      NULL },
-    { "980 0 1500\n980 1 2000\n995 0 1600\n", "warning: picks.txt gives velocity at CDP 980 to 995, outside",
-      NULL },
-    { "velocity tiempo\n1500 500\n2000 1000\n", "warning: picks.txt: \"velocity\" stands above column 1",
-      NULL },
+    { "0 1500\n1 20000\n2 2500\n", "warning: picks.txt, line 3: RMS velocity falls from 20000 to 2500", NULL },
+    { "980 0 1500\n980 1 2000\n995 0 1600\n", "warning: picks.txt gives velocity at CDP 980 to 995, outside", NULL },
+    { "velocity tiempo\n1500 500\n2000 1000\n", "warning: picks.txt: \"velocity\" stands above column 1", NULL },
 };
 
 START_TEST(a_doubtful_file_gets_a_warning)
@@ -204,8 +186,7 @@ static void write_row(FILE *file, const spelling *style, char cells[3][32])
         char *cell = cells[(i + style->first_column) % 3], *point = strchr(cell, '.');
         if (point && style->has_commas)
             *point = ',';
-        fprintf(file, "%s%s%s%s", style->quote, cell, style->quote,
-                i < 2 ? style->separator : style->newline);
+        fprintf(file, "%s%s%s%s", style->quote, cell, style->quote, i < 2 ? style->separator : style->newline);
     }
 }
 
@@ -223,8 +204,7 @@ static spelling random_spelling(uint64_t *seed)
     return style;
 }
 
-static void write_random_table(uint64_t *seed, double times_s[FUNCTIONS][PICKS],
-                               double values[FUNCTIONS][PICKS])
+static void write_random_table(uint64_t *seed, double times_s[FUNCTIONS][PICKS], double values[FUNCTIONS][PICKS])
 {
     const spelling style = random_spelling(seed);
     FILE *file = fopen("picks.txt", "w");
@@ -281,8 +261,7 @@ START_TEST(a_damaged_file_is_refused_by_name_or_gives_a_plausible_field)
             continue;
         }
         const clseis_knot knot = ground_knot(7, 0.5);
-        ck_assert_msg(knot.velocity >= 100 && knot.velocity <= 33000 && knot.quartic <= knot.bound, "%s",
-                      text);
+        ck_assert_msg(knot.velocity >= 100 && knot.velocity <= 33000 && knot.quartic <= knot.bound, "%s", text);
     }
 }
 END_TEST
@@ -291,8 +270,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, one_function_reads_alike_in_every_spelling, 0, CLSEIS_COUNT_OF(one_function));
     tcase_add_loop_test(tests, two_functions_read_alike_in_every_spelling, 0, CLSEIS_COUNT_OF(two_functions));
-    tcase_add_loop_test(tests, a_bad_file_is_refused_with_its_line_and_a_remedy, 0,
-                        CLSEIS_COUNT_OF(refusals));
+    tcase_add_loop_test(tests, a_bad_file_is_refused_with_its_line_and_a_remedy, 0, CLSEIS_COUNT_OF(refusals));
     tcase_add_loop_test(tests, a_doubtful_file_gets_a_warning, 0, CLSEIS_COUNT_OF(doubts));
     tcase_add_test(tests, the_option_settles_the_unit_of_time);
     tcase_add_test(tests, random_tables_in_random_spellings_give_back_their_picks);

@@ -40,8 +40,7 @@ static double knot_time_s(clseis_knot knot, double tau_s, double distance)
     return sqrt(tau2 + u - knot.quartic * u * u / (tau2 + knot.bound * u));
 }
 
-/* One way, for a ray that meets the base at this angle, by the slowness surface of Alkhalifah's acoustic VTI.
- */
+/* One way, for a ray that meets the base at this angle, by the slowness surface of Alkhalifah's acoustic VTI. */
 static double error_ms(earth *velocity, double eta, double degrees)
 {
     const double slowness = sin(degrees * M_PI / 180) / velocity(base_s) / sqrt(1 + 2 * eta);
@@ -52,8 +51,7 @@ static double error_ms(earth *velocity, double eta, double degrees)
         delay_s += layer_s / 2 * cosine;
         distance += layer_s / 2 * slowness * v2 / (stiffening * stiffening * cosine);
     }
-    return 1000 *
-           fabs(knot_time_s(ground_knot(0, base_s), base_s / 2, distance) - delay_s - slowness * distance);
+    return 1000 * fabs(knot_time_s(ground_knot(0, base_s), base_s / 2, distance) - delay_s - slowness * distance);
 }
 
 /* The series is cut after the sixth order. Straight rays show what the knots must make up. */
@@ -111,16 +109,14 @@ START_TEST(with_any_picks_time_grows_with_distance)
     for (size_t trial = 0; trial < 100; trial++) {
         FILE *file = fopen("picks.txt", "w");
         for (int pick = 0; file && pick < 12; pick++)
-            fprintf(file, "%g %g\n", 0.25 * pick + 0.12 * test_random(&seed),
-                    3000 + 2500 * test_random(&seed));
+            fprintf(file, "%g %g\n", 0.25 * pick + 0.12 * test_random(&seed), 3000 + 2500 * test_random(&seed));
         ck_assert(file && fclose(file) == 0);
         REQUIRE(ground_load("picks.txt", trial % 2 ? "eta=-0.1" : NULL, line, &error));
         clseis_knot knots[100];
         clseis_velocity_knots(ground_velocity(), 0, -0.1, 0.04, CLSEIS_COUNT_OF(knots), knots);
         size_t sound = 0;
         for (const clseis_knot *knot = knots; knot < knots + CLSEIS_COUNT_OF(knots); knot++)
-            sound +=
-                knot->bound >= 0 && (knot->quartic == 0 || knot->quartic < knot->bound) && knot->gain > 0;
+            sound += knot->bound >= 0 && (knot->quartic == 0 || knot->quartic < knot->bound) && knot->gain > 0;
         ck_assert_uint_eq(sound, CLSEIS_COUNT_OF(knots));
     }
 }

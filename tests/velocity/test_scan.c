@@ -54,9 +54,9 @@ static void run_scan(const scene *earth)
         for (size_t scale = 0; scale < SCALES; scale++)
             for (size_t plane = 0; plane < PLANES; plane++)
                 for (size_t event = 0; event < 2; event++)
-                    add_event(image + (scale * PLANES + plane) * SAMPLES, events_s[event],
-                              170 * (double)(plane + 1), given * true_factor(earth, bin, event),
-                              given * scales[scale], earth->amplitude * strengths[event]);
+                    add_event(image + (scale * PLANES + plane) * SAMPLES, events_s[event], 170 * (double)(plane + 1),
+                              given * true_factor(earth, bin, event), given * scales[scale],
+                              earth->amplitude * strengths[event]);
         clseis_scan_add(scan, bin, image);
     }
     FILE *file = fopen("picks.txt", "w");
@@ -67,9 +67,8 @@ static void run_scan(const scene *earth)
 }
 
 static const scene scenes[] = {
-    { { 20, 1 }, 1.043, 0, 0, 0, 1e-12 }, { { 20, 1 }, 0.958, 0, 0, 0.05, 1 },
-    { { 20, 1 }, 0.96, 0, 0.08, 0, 1 },   { { 200, 1 }, 0.96, 0.08, 0, 0, 1 },
-    { { 18, 5 }, 1.04, 0, 0, 0.05, 1 },
+    { { 20, 1 }, 1.043, 0, 0, 0, 1e-12 }, { { 20, 1 }, 0.958, 0, 0, 0.05, 1 }, { { 20, 1 }, 0.96, 0, 0.08, 0, 1 },
+    { { 200, 1 }, 0.96, 0.08, 0, 0, 1 },  { { 18, 5 }, 1.04, 0, 0, 0.05, 1 },
 };
 
 START_TEST(the_picks_give_the_true_velocity_within_one_percent)
@@ -81,8 +80,8 @@ START_TEST(the_picks_give_the_true_velocity_within_one_percent)
     REQUIRE_NO_WARNING();
     for (size_t bin = 0; bin < earth->size[0] * earth->size[1]; bin++)
         for (size_t event = 0; event < 2; event++)
-            ck_assert_double_eq_tol(ground_knot(bin, events_s[event]).velocity / given,
-                                    true_factor(earth, bin, event), 0.01);
+            ck_assert_double_eq_tol(ground_knot(bin, events_s[event]).velocity / given, true_factor(earth, bin, event),
+                                    0.01);
 }
 END_TEST
 
@@ -105,8 +104,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, the_picks_give_the_true_velocity_within_one_percent, 0,
-                        CLSEIS_COUNT_OF(scenes));
+    tcase_add_loop_test(tests, the_picks_give_the_true_velocity_within_one_percent, 0, CLSEIS_COUNT_OF(scenes));
     tcase_add_test(tests, a_velocity_beyond_the_scan_gets_a_warning);
     tcase_add_test(tests, without_energy_the_picks_repeat_the_given_velocity);
 }

@@ -11,8 +11,7 @@ static const double BREAK_WINDOW_S = 0.024; /* a first break is where the energy
 static const float BREAK_ENERGY = 0.1f;     /* first passes this share of the trace's strongest */
 static const double SMOOTHING_HZ = 2;       /* standard deviation of the Gaussian that smooths the spectrum */
 static const double BAND_EDGE = 1e-4;       /* of the peak power */
-static const double LEAST_ECHO_PERIODS = 1.5,
-                    MOST_ECHO_S = 0.22; /* clear of the wavelet, to a large gun's period */
+static const double LEAST_ECHO_PERIODS = 1.5, MOST_ECHO_S = 0.22; /* clear of the wavelet, to a large gun's period */
 static const double FILTER_REACH_S = 0.25;
 static const double NOISE_PERIODS = 3;    /* in a window of the noise estimate */
 static const double NOISE_QUANTILE = 0.2; /* of the windows, whose others also hold diffractions */
@@ -94,8 +93,8 @@ static int32_t median_break(const clseis_panel *panel, const int32_t *picks, siz
     size_t count = 0;
     const size_t reach = panel->layered ? 0 : MEDIAN_REACH;
     for (size_t r = row - clseis_min(row, reach); r <= row + reach && r < panel->row_count; r++)
-        for (size_t s = station - clseis_min(station, MEDIAN_REACH);
-             s <= station + MEDIAN_REACH && s < panel->stations; s++) {
+        for (size_t s = station - clseis_min(station, MEDIAN_REACH); s <= station + MEDIAN_REACH && s < panel->stations;
+             s++) {
             const int32_t pick = picks[r * panel->stations + s];
             if (pick == NO_BREAK)
                 continue;
@@ -112,10 +111,10 @@ static void find_breaks(const clseis_panel *panel, size_t earliest, int32_t *pic
     const size_t cell_count = panel->row_count * panel->stations, count = panel->sample_count;
     const size_t first_cell = panel->first_row * panel->stations, window = samples_in(panel, BREAK_WINDOW_S);
     for (size_t cell = 0; cell < cell_count; cell++)
-        picks[cell] = panel->cells[first_cell + cell] == CLSEIS_CELL_DEAD
-                          ? NO_BREAK
-                          : pick_break(panel->samples + (first_cell + cell) * count + earliest,
-                                       count - earliest, window);
+        picks[cell] =
+            panel->cells[first_cell + cell] == CLSEIS_CELL_DEAD
+                ? NO_BREAK
+                : pick_break(panel->samples + (first_cell + cell) * count + earliest, count - earliest, window);
 
     analysis->first_arrival = (int32_t)count;
     for (size_t cell = 0; cell < cell_count; cell++) {
@@ -135,8 +134,7 @@ static void find_breaks(const clseis_panel *panel, size_t earliest, int32_t *pic
  * the length of a row. */
 static void choose_traces(const clseis_panel *panel, const int32_t *picks, clseis_analysis *analysis)
 {
-    const size_t cell_count = panel->row_count * panel->stations,
-                 first_cell = panel->first_row * panel->stations;
+    const size_t cell_count = panel->row_count * panel->stations, first_cell = panel->first_row * panel->stations;
     const uint8_t *cells = panel->cells + first_cell;
     size_t known = 0;
     for (size_t cell = 0; cell < cell_count; cell++)
@@ -148,8 +146,7 @@ static void choose_traces(const clseis_panel *panel, const int32_t *picks, clsei
             continue;
         const double share = (double)analysis->sampled_count, golden = 0.6180339887;
         if ((double)++seen > (share + fmod(share * golden, 1)) * (double)known / (double)wanted)
-            analysis->sampled[analysis->sampled_count++] =
-                panel->samples + (first_cell + cell) * panel->sample_count;
+            analysis->sampled[analysis->sampled_count++] = panel->samples + (first_cell + cell) * panel->sample_count;
     }
 }
 
@@ -187,8 +184,8 @@ static void find_spectrum(const clseis_panel *panel, size_t length, clseis_analy
 }
 
 /* Correlates the first `window` samples from each first break with those `lag` later. */
-static double first_arrival_correlation(const clseis_panel *panel, const clseis_analysis *analysis,
-                                        size_t window, size_t lag)
+static double first_arrival_correlation(const clseis_panel *panel, const clseis_analysis *analysis, size_t window,
+                                        size_t lag)
 {
     const size_t count = panel->sample_count;
     double sum = 0;
@@ -219,8 +216,8 @@ static void find_echo(const clseis_panel *panel, clseis_analysis *analysis)
     analysis->echo = fmax(early, late);
 }
 
-clseis_status clseis_analysis_create(clseis_panel *panel, size_t length, size_t earliest,
-                                     clseis_analysis *analysis, clseis_error *error)
+clseis_status clseis_analysis_create(clseis_panel *panel, size_t length, size_t earliest, clseis_analysis *analysis,
+                                     clseis_error *error)
 {
     const size_t cell_count = panel->row_count * panel->stations;
     *analysis = (clseis_analysis){ .first_breaks = calloc(2 * cell_count, sizeof(int32_t)),
@@ -292,12 +289,10 @@ clseis_status clseis_analysis_levels(const clseis_analysis *analysis, const clse
     double *energies = calloc(1, most_windows * sizeof(double) + (2 * reach + 1 + 2 * count) * sizeof(float));
     if (!energies)
         return clseis_fail_memory(error, "the noise level");
-    float *taps = (float *)(energies + most_windows), *filtered = taps + 2 * reach + 1,
-          *incoherent = filtered + count;
+    float *taps = (float *)(energies + most_windows), *filtered = taps + 2 * reach + 1, *incoherent = filtered + count;
     for (size_t lag = 0; lag <= reach; lag++)
         taps[reach + lag] = taps[reach - lag] =
-            (float)(creal(2 * clseis_band_sample(band, filter, (long)lag) - filter[0]) /
-                    (double)band->length);
+            (float)(creal(2 * clseis_band_sample(band, filter, (long)lag) - filter[0]) / (double)band->length);
 
     size_t window_count = 0;
     double energy = 0, peaks[CLSEIS_SAMPLED_TRACES];

@@ -24,8 +24,8 @@ typedef struct clseis_analysis {
 } clseis_analysis;
 
 /* Divides the samples by their peak. First breaks are looked for from `earliest` on. */
-clseis_status clseis_analysis_create(clseis_panel *panel, size_t length, size_t earliest,
-                                     clseis_analysis *analysis, clseis_error *error);
+clseis_status clseis_analysis_create(clseis_panel *panel, size_t length, size_t earliest, clseis_analysis *analysis,
+                                     clseis_error *error);
 void clseis_analysis_destroy(clseis_analysis *analysis);
 
 typedef struct clseis_signal_levels {

@@ -20,8 +20,8 @@ static clseis_status start(clseis_solver *solver, clseis_error *error)
         window_s[0] = (double)found.first * dt_s;
         window_s[1] = (double)found.last * dt_s;
     }
-    solver->w_lags = (clseis_lags){ clseis_solver_samples(solver, window_s[0]),
-                                    clseis_solver_samples(solver, window_s[1]) };
+    solver->w_lags =
+        (clseis_lags){ clseis_solver_samples(solver, window_s[0]), clseis_solver_samples(solver, window_s[1]) };
     for (size_t k = 0; k < solver->band.bin_count; k++)
         solver->b[k] = 1;
     return CLSEIS_OK;
@@ -71,8 +71,8 @@ static clseis_status iterate(clseis_solver *solver, clseis_error *error)
     for (size_t k = 0; k < solver->band.bin_count; k++)
         wavelet[k] += correction[k];
 
-    const clseis_mix misfit = MIX(TERM(1, MISFIT), FILTERED(-step, wavelet, SPIKES), TERM(step, PRODUCT),
-                                  FILTERED(-1, correction, RESPONSE));
+    const clseis_mix misfit =
+        MIX(TERM(1, MISFIT), FILTERED(-step, wavelet, SPIKES), TERM(step, PRODUCT), FILTERED(-1, correction, RESPONSE));
     clseis_cubes_blend(solver->cubes, MISFIT, misfit);
     clseis_cubes_blend(solver->cubes, RESPONSE, unknown.input);
     return clseis_solver_note_misfit(solver, misfit, error);

@@ -21,8 +21,8 @@ static double strength(const clseis_device *device)
 }
 
 /* The strength of the ranks before this one, and of all ranks. */
-static clseis_status sum_strengths(clseis_team *team, const clseis_devices *devices, double *before,
-                                   double *total, clseis_error *error)
+static clseis_status sum_strengths(clseis_team *team, const clseis_devices *devices, double *before, double *total,
+                                   clseis_error *error)
 {
     double *ranks = calloc(team->rank_count, sizeof *ranks);
     if (!ranks)
@@ -59,16 +59,14 @@ static clseis_status check_host_memory(const clseis_cubes *cubes, clseis_error *
 {
     size_t bytes = 0;
     FOR_EACH_WORKER (worker, cubes)
-        bytes +=
-            worker->placement.host_bytes +
-            (clseis_device_about(worker->device)->shares_host_memory ? worker->placement.device_bytes : 0);
+        bytes += worker->placement.host_bytes +
+                 (clseis_device_about(worker->device)->shares_host_memory ? worker->placement.device_bytes : 0);
     if (bytes <= clseis_host_memory_bytes())
         return CLSEIS_OK;
-    return clseis_fail(
-        error, CLSEIS_NO_MEMORY,
-        "the demultiple needs %s of host memory, and this machine has %s; lower --fmax, or share "
-        "the job among more machines",
-        clseis_size_in_words(bytes).text, clseis_size_in_words(clseis_host_memory_bytes()).text);
+    return clseis_fail(error, CLSEIS_NO_MEMORY,
+                       "the demultiple needs %s of host memory, and this machine has %s; lower --fmax, or share "
+                       "the job among more machines",
+                       clseis_size_in_words(bytes).text, clseis_size_in_words(clseis_host_memory_bytes()).text);
 }
 
 /* Makes a worker, with its rows and placement, for each device that gets any rows. */
@@ -91,11 +89,10 @@ static clseis_status plan(clseis_cubes *cubes, clseis_error *error)
         if (rows == 0)
             continue;
         clseis_worker *worker = &cubes->workers[cubes->worker_count++];
-        *worker =
-            (clseis_worker){ cubes, devices->items[d], .first_row = panel->first_row + first, .rows = rows };
+        *worker = (clseis_worker){ cubes, devices->items[d], .first_row = panel->first_row + first, .rows = rows };
         const size_t tile_traces = clseis_tuning_get(worker->device, "epsi.tile_traces", TILE_TRACES, 0, 256);
-        CLSEIS_TRY(clseis_placement_plan(clseis_device_about(worker->device), &cubes->sizes, rows,
-                                         tile_traces, &worker->placement, error));
+        CLSEIS_TRY(clseis_placement_plan(clseis_device_about(worker->device), &cubes->sizes, rows, tile_traces,
+                                         &worker->placement, error));
     }
     return check_host_memory(cubes, error);
 }
@@ -147,8 +144,7 @@ static void create_kernels(clseis_worker *worker)
         worker->fft_plan = lanes.plan;
         worker->sweep = clseis_kernel_create(queue, "epsi/sweep_cpu.cl", "sweep_tile", defines);
     } else {
-        worker->traces =
-            clseis_buffer_create(queue, transform.max_traces * sizes->sample_count * sizeof(float));
+        worker->traces = clseis_buffer_create(queue, transform.max_traces * sizes->sample_count * sizeof(float));
         worker->sweep = clseis_kernel_create(queue, "epsi/sweep_gpu.cl", "sweep_trace", defines);
     }
 }
@@ -156,16 +152,14 @@ static void create_kernels(clseis_worker *worker)
 static void create_blocks(clseis_worker *worker)
 {
     const clseis_cube_sizes *sizes = &worker->cubes->sizes;
-    const size_t block_rows = worker->placement.block_rows,
-                 count = clseis_divide_up(worker->rows, block_rows);
+    const size_t block_rows = worker->placement.block_rows, count = clseis_divide_up(worker->rows, block_rows);
     worker->blocks = clseis_queue_allocate(worker->queue, count * sizeof *worker->blocks, NULL);
     worker->block_count = worker->blocks ? count : 0;
     FOR_EACH_BLOCK (block, worker) {
         const size_t before = (size_t)(block - worker->blocks) * block_rows;
         block->first_row = worker->first_row + before;
         block->rows = clseis_min(block_rows, worker->rows - before);
-        block->products =
-            clseis_queue_allocate(worker->queue, sizes->bin_count * sizeof *block->products, NULL);
+        block->products = clseis_queue_allocate(worker->queue, sizes->bin_count * sizeof *block->products, NULL);
         for (size_t store = 0; store < CLSEIS_STORE_COUNT; store++) {
             const size_t bytes = clseis_block_traces(worker, block) * clseis_store_trace_bytes(sizes, store);
             if (bytes == 0)
@@ -194,8 +188,7 @@ static void create_tables(clseis_worker *worker)
         const size_t row = worker->first_row + r;
         for (size_t s = 0; s < panel->stations; s++) {
             cells[r * columns + s] = panel->cells[row * panel->stations + s];
-            first_breaks[r * columns + s] =
-                cubes->setup.first_breaks[(row - panel->first_row) * panel->stations + s];
+            first_breaks[r * columns + s] = cubes->setup.first_breaks[(row - panel->first_row) * panel->stations + s];
         }
     }
     worker->cells = clseis_buffer_create_from(queue, cells, traces * sizeof *cells);
@@ -220,8 +213,7 @@ static void create_gap_buffers(clseis_worker *worker)
     worker->gap = clseis_buffer_create(worker->queue, bytes);
     worker->gap_share = clseis_queue_allocate(worker->queue, bytes, NULL);
     worker->gap_cells = clseis_buffer_create_from(worker->queue, gap->cells, traces * sizeof *gap->cells);
-    worker->gap_runs =
-        clseis_buffer_create_from(worker->queue, gap->runs, gap->run_count * sizeof *gap->runs);
+    worker->gap_runs = clseis_buffer_create_from(worker->queue, gap->runs, gap->run_count * sizeof *gap->runs);
 }
 
 static clseis_status equip(clseis_cubes *cubes, clseis_error *error)

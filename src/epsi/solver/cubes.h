@@ -41,10 +41,8 @@ typedef enum clseis_side { CLSEIS_TIMES_P, CLSEIS_TIMES_P_ADJOINT } clseis_side;
 /* out = in P, or in P^H. `in` is zero in dead cells; there `out` gets any finite value. */
 void clseis_cubes_multiply(clseis_cubes *cubes, clseis_cube out, clseis_cube in, clseis_side side);
 
-/* The largest singular value of P in each bin, by power iteration from one of its rows. Overwrites the cubes.
- */
-clseis_status clseis_cubes_operator_norms(clseis_cubes *cubes, size_t row, double *norms,
-                                          clseis_error *error);
+/* The largest singular value of P in each bin, by power iteration from one of its rows. Overwrites the cubes. */
+clseis_status clseis_cubes_operator_norms(clseis_cubes *cubes, size_t row, double *norms, clseis_error *error);
 
 /* out = mix. Here and below, `out` may be part of the mix. */
 void clseis_cubes_blend(clseis_cubes *cubes, clseis_cube out, clseis_mix mix);
@@ -52,8 +50,7 @@ void clseis_cubes_blend(clseis_cubes *cubes, clseis_cube out, clseis_mix mix);
 typedef enum clseis_rule_kind {
     CLSEIS_KEEP,   /* the samples as they are */
     CLSEIS_CLIP,   /* limited to +-level */
-    CLSEIS_SHRINK, /* z' = soft threshold of y + samples; gives y = z' + momentum (z' - z), and keeps z' and y
-                    */
+    CLSEIS_SHRINK, /* z' = soft threshold of y + samples; gives y = z' + momentum (z' - z), and keeps z' and y */
     CLSEIS_PICK,   /* only the largest sample in each trace's window */
 } clseis_rule_kind;
 
@@ -74,11 +71,9 @@ void clseis_cubes_sweep(clseis_cubes *cubes, clseis_cube out, clseis_mix mix, cl
 #define CLSEIS_ALL_CUBES (CUBE_SET(CLSEIS_CUBE_COUNT) - 1)
 
 /* Fills the inner products among a set of cubes into grams[bin]. The others become meaningless. */
-clseis_status clseis_cubes_measure(clseis_cubes *cubes, unsigned set, clseis_gram *grams,
-                                   clseis_error *error);
+clseis_status clseis_cubes_measure(clseis_cubes *cubes, unsigned set, clseis_gram *grams, clseis_error *error);
 
-/* A descent on the guessed cells of the wanted rows, for the misfit `residual` = P - CLSEIS_MODEL (w - b P).
- */
+/* A descent on the guessed cells of the wanted rows, for the misfit `residual` = P - CLSEIS_MODEL (w - b P). */
 typedef struct clseis_gap_step {
     clseis_cube residual;
     const double complex *b;
@@ -91,8 +86,7 @@ clseis_status clseis_cubes_refine_gap(clseis_cubes *cubes, clseis_gap_step step,
 
 /* ---- To and from the host ---- */
 
-/* traces = F' mix, as [wanted row][station][sample] on every rank. Overwrites CLSEIS_DATA and CLSEIS_SPARE.
- */
+/* traces = F' mix, as [wanted row][station][sample] on every rank. Overwrites CLSEIS_DATA and CLSEIS_SPARE. */
 clseis_status clseis_cubes_export(clseis_cubes *cubes, clseis_mix mix, float *traces, clseis_error *error);
 
 /* The state is a set of cubes, and what CLSEIS_SHRINK and the gap remember. It does not depend on the
@@ -103,5 +97,4 @@ size_t clseis_cubes_state_floats(const clseis_cubes *cubes, unsigned set);
 clseis_status clseis_cubes_save(clseis_cubes *cubes, unsigned set, float *state, clseis_error *error);
 
 /* Into cubes that have been loaded, and whose gap has not been refined. */
-clseis_status clseis_cubes_restore(clseis_cubes *cubes, unsigned set, const float *state,
-                                   clseis_error *error);
+clseis_status clseis_cubes_restore(clseis_cubes *cubes, unsigned set, const float *state, clseis_error *error);

@@ -50,8 +50,7 @@ static size_t tap_count(clseis_lags lags)
     return (size_t)(lags.last - lags.first + 1);
 }
 
-static void transform_taps(const clseis_band *band, const double *taps, clseis_lags lags,
-                           double complex *filter)
+static void transform_taps(const clseis_band *band, const double *taps, clseis_lags lags, double complex *filter)
 {
     for (size_t k = 0; k < band->bin_count; k++)
         filter[k] = 0;
@@ -63,14 +62,13 @@ static void transform_taps(const clseis_band *band, const double *taps, clseis_l
 }
 
 /* Without grams, every inner product of cubes counts as 1. */
-static double complex mix_product(const clseis_gram *grams, size_t bin, const clseis_mix *a,
-                                  const clseis_mix *b)
+static double complex mix_product(const clseis_gram *grams, size_t bin, const clseis_mix *a, const clseis_mix *b)
 {
     double complex sum = 0;
     for (const clseis_term *i = a->terms; i < a->terms + a->count; i++)
         for (const clseis_term *j = b->terms; j < b->terms + b->count; j++)
-            sum += conj(clseis_term_at(i, bin)) * clseis_term_at(j, bin) *
-                   (grams ? grams[bin].of[i->cube][j->cube] : 1);
+            sum +=
+                conj(clseis_term_at(i, bin)) * clseis_term_at(j, bin) * (grams ? grams[bin].of[i->cube][j->cube] : 1);
     return sum;
 }
 
@@ -105,8 +103,8 @@ static void correlate(const normal_system *system, size_t row, size_t column, co
         double *block_row = system->matrix + (row + i) * pitch + column;
         for (size_t j = 0; j < tap_count(b->lags); j++) {
             const long lag = a->lags.first + (long)i - b->lags.first - (long)j;
-            block_row[j] = i && j ? (block_row - pitch)[j - 1]
-                                  : creal(clseis_band_sample(system->band, system->cross, lag));
+            block_row[j] =
+                i && j ? (block_row - pitch)[j - 1] : creal(clseis_band_sample(system->band, system->cross, lag));
         }
     }
 }
@@ -135,8 +133,7 @@ static void solve(const normal_system *system, double *taps)
 }
 
 clseis_status clseis_filters_fit(const clseis_band *band, const clseis_gram *grams, const double *weights,
-                                 clseis_mix target, const clseis_unknown *unknowns, size_t count,
-                                 clseis_error *error)
+                                 clseis_mix target, const clseis_unknown *unknowns, size_t count, clseis_error *error)
 {
     size_t size = 0;
     for (size_t i = 0; i < count; i++)

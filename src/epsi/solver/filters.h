@@ -68,8 +68,7 @@ typedef struct clseis_unknown {
 /* Finds the filters that minimise the sum over bins of weight |target - filter1 input1 - ...|^2. Null weights
  * are 1. An input without energy gets a zero filter. */
 clseis_status clseis_filters_fit(const clseis_band *band, const clseis_gram *grams, const double *weights,
-                                 clseis_mix target, const clseis_unknown *unknowns, size_t count,
-                                 clseis_error *error);
+                                 clseis_mix target, const clseis_unknown *unknowns, size_t count, clseis_error *error);
 
 /* Replaces a spectrum by the nearest that has only these lags. */
 clseis_status clseis_filter_shorten(const clseis_band *band, clseis_lags lags, double complex *filter,

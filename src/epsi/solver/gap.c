@@ -65,8 +65,7 @@ static size_t value_count(const clseis_cubes *cubes)
 
 static void add_to_block(clseis_worker *worker, clseis_block *block, size_t store)
 {
-    CLSEIS_LAUNCH(worker->queue, worker->gap_add,
-                  clseis_worker_groups(worker, worker->cubes->sizes.bin_count),
+    CLSEIS_LAUNCH(worker->queue, worker->gap_add, clseis_worker_groups(worker, worker->cubes->sizes.bin_count),
                   ARG_BUFFER(clseis_block_fetch(worker, block, store)), ARG_UINT(0),
                   ARG_GAP(worker, block->first_row, block->rows));
     clseis_block_park(worker, block, store);
@@ -79,8 +78,7 @@ static void add_to_chunks(clseis_worker *worker)
     for (size_t k = 0; k < sizes->bin_count; k += chunk_bins)
         CLSEIS_LAUNCH(worker->queue, worker->gap_add,
                       clseis_worker_groups(worker, clseis_min(chunk_bins, sizes->bin_count - k)),
-                      ARG_BUFFER(worker->chunks[k / chunk_bins]), ARG_UINT(k),
-                      ARG_GAP(worker, 0, sizes->columns));
+                      ARG_BUFFER(worker->chunks[k / chunk_bins]), ARG_UINT(k), ARG_GAP(worker, 0, sizes->columns));
 }
 
 static void add_to_streamed(clseis_cubes *cubes, const float complex *change)
@@ -90,8 +88,8 @@ static void add_to_streamed(clseis_cubes *cubes, const float complex *change)
         for (size_t trace = 0; trace < traces; trace++) {
             const int32_t *run = cubes->gap.runs[trace / CLSEIS_GAP_RUN];
             if (cubes->gap.cells[trace] == CLSEIS_CELL_GUESSED)
-                cubes->streamed[(k * columns + (size_t)run[0]) * columns + (size_t)run[1] +
-                                trace % CLSEIS_GAP_RUN] += change[k * traces + trace];
+                cubes->streamed[(k * columns + (size_t)run[0]) * columns + (size_t)run[1] + trace % CLSEIS_GAP_RUN] +=
+                    change[k * traces + trace];
         }
 }
 
@@ -113,20 +111,18 @@ void clseis_gap_add(clseis_cubes *cubes, const float complex *change)
         add_to_streamed(cubes, change);
 }
 
-/* Leaves the worker's share of the step downhill in gap_share. Muting is linear, so each share can have it.
- */
+/* Leaves the worker's share of the step downhill in gap_share. Muting is linear, so each share can have it. */
 static void find_share(clseis_worker *worker, const clseis_gap_step *step)
 {
     const clseis_cubes *cubes = worker->cubes;
     clseis_pass_begin(worker, CLSEIS_REFINING, &MIX(FILTERED(1, step->b, CLSEIS_MODEL)));
     clseis_buffer_zero(worker->queue, worker->gap);
     FOR_EACH_BLOCK (block, worker)
-        CLSEIS_LAUNCH(
-            worker->queue, worker->gap_gradient, clseis_worker_groups(worker, cubes->sizes.bin_count),
-            ARG_BUFFER(clseis_block_fetch(worker, block, CLSEIS_MODEL)),
-            ARG_BUFFER(clseis_block_fetch(worker, block, step->residual)), ARG_BUFFER(worker->filters),
-            ARG_UINT(cubes->sizes.layered ? cubes->setup.panel->stations : 0),
-            ARG_GAP(worker, block->first_row, block->rows));
+        CLSEIS_LAUNCH(worker->queue, worker->gap_gradient, clseis_worker_groups(worker, cubes->sizes.bin_count),
+                      ARG_BUFFER(clseis_block_fetch(worker, block, CLSEIS_MODEL)),
+                      ARG_BUFFER(clseis_block_fetch(worker, block, step->residual)), ARG_BUFFER(worker->filters),
+                      ARG_UINT(cubes->sizes.layered ? cubes->setup.panel->stations : 0),
+                      ARG_GAP(worker, block->first_row, block->rows));
     clseis_pass_end(worker);
 
     const clseis_sweep_target gap = { .inputs = { worker->gap },
@@ -136,8 +132,7 @@ static void find_share(clseis_worker *worker, const clseis_gap_step *step)
                                       .trace_count = cubes->sizes.gap_traces };
     clseis_pass_begin(worker, CLSEIS_REFINING, &MIX(TERM(-step->step, CLSEIS_DATA)));
     clseis_worker_sweep(worker, &gap, (clseis_rule){ .kind = CLSEIS_KEEP, .first = step->first });
-    clseis_buffer_read(worker->queue, worker->gap, 0, worker->gap_share,
-                       value_count(cubes) * sizeof(float complex));
+    clseis_buffer_read(worker->queue, worker->gap, 0, worker->gap_share, value_count(cubes) * sizeof(float complex));
     clseis_pass_end(worker);
 }
 

@@ -11,8 +11,7 @@
 
 enum { DATA = CLSEIS_DATA, MODEL = CLSEIS_MODEL, PRODUCT = CLSEIS_PRODUCT, MISFIT = CLSEIS_SPARE };
 
-/* b needs room for the causal tail of a line source; more lead could pull a multiple onto an earlier primary.
- */
+/* b needs room for the causal tail of a line source; more lead could pull a multiple onto an earlier primary. */
 static const clseis_reach W_REACH = { 1.75, 1.75 }, B_REACH = { 0.8, 1.2 };
 
 /* Where the data have an echo, w gets a tail in which to find the bubble. Not elsewhere: over flat layers it
@@ -49,13 +48,12 @@ static clseis_status find_thresholds(clseis_solver *solver, clseis_error *error)
     for (size_t k = 0; k < solver->band.bin_count; k++)
         gradient[k] = solver->whitening[k] * conj(solver->w[k]);
     clseis_signal_levels levels;
-    CLSEIS_TRY(clseis_analysis_levels(&solver->analysis, solver->panel, &solver->band, gradient,
-                                      (size_t)solver->mute, &levels, error));
+    CLSEIS_TRY(clseis_analysis_levels(&solver->analysis, solver->panel, &solver->band, gradient, (size_t)solver->mute,
+                                      &levels, error));
     if (isnan(solver->settings.noise))
         solver->settings.noise = levels.noise / levels.rms;
     solver->l1.strong = levels.strong;
-    solver->l1.least =
-        fmax(LAST_THRESHOLD * levels.strong, NOISE_THRESHOLD * solver->settings.noise * levels.rms);
+    solver->l1.least = fmax(LAST_THRESHOLD * levels.strong, NOISE_THRESHOLD * solver->settings.noise * levels.rms);
     return CLSEIS_OK;
 }
 
@@ -86,22 +84,19 @@ static void descend(clseis_solver *solver)
     double curvature = 0;
     for (size_t k = 0; k < solver->band.bin_count; k++) {
         const double weight = solver->whitening[k];
-        curvature =
-            fmax(curvature, weight * pow(cabs(solver->w[k]) + cabs(solver->b[k]) * solver->norms[k], 2));
+        curvature = fmax(curvature, weight * pow(cabs(solver->w[k]) + cabs(solver->b[k]) * solver->norms[k], 2));
         by_w[k] = weight * conj(solver->w[k]);
         by_b[k] = weight * conj(solver->b[k]);
     }
     const double step = 1 / curvature, fall = pow(THRESHOLD_FALL, (double)solver->iteration);
     const double level = step * fmax(FIRST_THRESHOLD * fall * solver->l1.strong, solver->l1.least);
-    const clseis_rule shrink = {
-        CLSEIS_SHRINK, .first = solver->mute, .level = (float)level,
-        .guessed_level = (float)(solver->iteration < GAP_ITERATION ? level : GAP_THRESHOLD * level),
-        .momentum = (float)momentum(solver)
-    };
+    const clseis_rule shrink = { CLSEIS_SHRINK, .first = solver->mute, .level = (float)level,
+                                 .guessed_level =
+                                     (float)(solver->iteration < GAP_ITERATION ? level : GAP_THRESHOLD * level),
+                                 .momentum = (float)momentum(solver) };
     if (solver->iteration > 0) /* in place of the old model, which the rule remembers */
         clseis_cubes_multiply(solver->cubes, MODEL, MISFIT, CLSEIS_TIMES_P_ADJOINT);
-    clseis_cubes_sweep(solver->cubes, MODEL, MIX(FILTERED(step, by_w, MISFIT), FILTERED(-step, by_b, MODEL)),
-                       shrink);
+    clseis_cubes_sweep(solver->cubes, MODEL, MIX(FILTERED(step, by_w, MISFIT), FILTERED(-step, by_b, MODEL)), shrink);
 }
 
 /* Corrects both filters at once, then brings w back to its norm; the misfit follows. The results are formed
@@ -112,8 +107,8 @@ static clseis_status refit_filters(clseis_solver *solver, clseis_error *error)
     const clseis_unknown corrections[] = { { CUBE(MODEL), solver->w_lags, dw },
                                            { MIX(TERM(-1, PRODUCT)), solver->b_lags, db } };
     CLSEIS_TRY(clseis_solver_measure(solver, CUBE_SET(MODEL) | CUBE_SET(PRODUCT) | CUBE_SET(MISFIT), error));
-    CLSEIS_TRY(clseis_filters_fit(&solver->band, solver->grams, solver->whitening, CUBE(MISFIT), corrections,
-                                  2, error));
+    CLSEIS_TRY(
+        clseis_filters_fit(&solver->band, solver->grams, solver->whitening, CUBE(MISFIT), corrections, 2, error));
     for (size_t k = 0; k < solver->band.bin_count; k++) {
         solver->w[k] += dw[k];
         solver->b[k] += db[k];
@@ -124,12 +119,11 @@ static clseis_status refit_filters(clseis_solver *solver, clseis_error *error)
             solver->w[k] *= c;
             solver->b[k] *= c;
         }
-        clseis_cubes_blend(
-            solver->cubes, MISFIT,
-            MIX(TERM(c, MISFIT), FILTERED(-c, dw, MODEL), FILTERED(c, db, PRODUCT), TERM(1 - c, DATA)));
+        clseis_cubes_blend(solver->cubes, MISFIT,
+                           MIX(TERM(c, MISFIT), FILTERED(-c, dw, MODEL), FILTERED(c, db, PRODUCT), TERM(1 - c, DATA)));
     }
-    return clseis_solver_note_misfit(
-        solver, MIX(TERM(1, MISFIT), FILTERED(-1, dw, MODEL), FILTERED(1, db, PRODUCT)), error);
+    return clseis_solver_note_misfit(solver, MIX(TERM(1, MISFIT), FILTERED(-1, dw, MODEL), FILTERED(1, db, PRODUCT)),
+                                     error);
 }
 
 static clseis_status iterate(clseis_solver *solver, clseis_error *error)
@@ -145,8 +139,7 @@ static clseis_status iterate(clseis_solver *solver, clseis_error *error)
     const clseis_rule cut = { .kind = CLSEIS_KEEP };
     clseis_solver_predict(solver);
     clseis_cubes_sweep(cubes, MISFIT,
-                       MIX(TERM(1, DATA), FILTERED(-1, solver->w, MODEL), FILTERED(1, solver->b, PRODUCT)),
-                       cut);
+                       MIX(TERM(1, DATA), FILTERED(-1, solver->w, MODEL), FILTERED(1, solver->b, PRODUCT)), cut);
     clseis_cubes_sweep(cubes, PRODUCT, CUBE(PRODUCT), cut);
     return refit_filters(solver, error);
 }

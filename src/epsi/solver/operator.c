@@ -37,8 +37,7 @@ static void fill_chunks(clseis_worker *worker)
 {
     const clseis_cubes *cubes = worker->cubes;
     const size_t stations = cubes->setup.panel->stations, chunk_bins = worker->placement.chunk_bins;
-    const size_t matrix_bytes = clseis_matrix_bytes(&cubes->sizes),
-                 row_bytes = matrix_bytes / cubes->sizes.columns;
+    const size_t matrix_bytes = clseis_matrix_bytes(&cubes->sizes), row_bytes = matrix_bytes / cubes->sizes.columns;
     clseis_block *block = worker->blocks;
     const clseis_buffer *spectra = block->buffers[CLSEIS_DATA];
     for (size_t first_row = 0; first_row < stations; first_row += block->rows) {
@@ -47,15 +46,13 @@ static void fill_chunks(clseis_worker *worker)
         if (worker->placement.streams) {
             const clseis_runs runs = { cubes->sizes.bin_count, bytes, .buffer_pitch = bytes,
                                        .host_pitch = matrix_bytes };
-            clseis_buffer_read_runs(worker->queue, spectra, runs,
-                                    (char *)cubes->streamed + first_row * row_bytes);
+            clseis_buffer_read_runs(worker->queue, spectra, runs, (char *)cubes->streamed + first_row * row_bytes);
             continue;
         }
         for (size_t k = 0, bins = 0; k < cubes->sizes.bin_count; k += bins) {
             bins = bytes == matrix_bytes ? chunk_length(worker, k) : 1; /* whole matrices follow each other */
             clseis_buffer_copy(worker->queue, worker->chunks[k / chunk_bins],
-                               k % chunk_bins * matrix_bytes + first_row * row_bytes, spectra, k * bytes,
-                               bins * bytes);
+                               k % chunk_bins * matrix_bytes + first_row * row_bytes, spectra, k * bytes, bins * bytes);
         }
     }
 }
@@ -123,15 +120,14 @@ static void multiply_matrices(clseis_worker *worker, const clseis_block *block, 
     }
 }
 
-static void convolve_gathers(clseis_worker *worker, clseis_block *block, clseis_buffer *out,
-                             const clseis_buffer *in, clseis_side side)
+static void convolve_gathers(clseis_worker *worker, clseis_block *block, clseis_buffer *out, const clseis_buffer *in,
+                             clseis_side side)
 {
     const clseis_cubes *cubes = worker->cubes;
-    CLSEIS_LAUNCH(worker->queue, worker->convolve, clseis_worker_groups(worker, cubes->sizes.bin_count),
-                  ARG_BUFFER(in), ARG_BUFFER(clseis_block_fetch(worker, block, CLSEIS_GATHERS)),
-                  ARG_BUFFER(out), ARG_UINT(clseis_block_traces(worker, block)),
-                  ARG_UINT(cubes->sizes.columns), ARG_UINT(cubes->setup.panel->stations),
-                  ARG_INT(side == CLSEIS_TIMES_P ? 1 : -1));
+    CLSEIS_LAUNCH(worker->queue, worker->convolve, clseis_worker_groups(worker, cubes->sizes.bin_count), ARG_BUFFER(in),
+                  ARG_BUFFER(clseis_block_fetch(worker, block, CLSEIS_GATHERS)), ARG_BUFFER(out),
+                  ARG_UINT(clseis_block_traces(worker, block)), ARG_UINT(cubes->sizes.columns),
+                  ARG_UINT(cubes->setup.panel->stations), ARG_INT(side == CLSEIS_TIMES_P ? 1 : -1));
 }
 
 void clseis_cubes_multiply(clseis_cubes *cubes, clseis_cube out, clseis_cube in, clseis_side side)
@@ -151,14 +147,12 @@ void clseis_cubes_multiply(clseis_cubes *cubes, clseis_cube out, clseis_cube in,
 }
 
 /* Multiplies CLSEIS_DATA by P^H P again and again. `scale` is [bin], and keeps it near unit length. */
-static clseis_status iterate_powers(clseis_cubes *cubes, double complex *scale, double *norms,
-                                    clseis_error *error)
+static clseis_status iterate_powers(clseis_cubes *cubes, double complex *scale, double *norms, clseis_error *error)
 {
     for (size_t i = 0; i < POWER_ITERATIONS; i++) {
         clseis_cubes_multiply(cubes, CLSEIS_MODEL, CLSEIS_DATA, CLSEIS_TIMES_P_ADJOINT);
         clseis_cubes_multiply(cubes, CLSEIS_DATA, CLSEIS_MODEL, CLSEIS_TIMES_P);
-        CLSEIS_TRY(
-            clseis_cubes_measure(cubes, CUBE_SET(CLSEIS_DATA) | CUBE_SET(CLSEIS_MODEL), cubes->grams, error));
+        CLSEIS_TRY(clseis_cubes_measure(cubes, CUBE_SET(CLSEIS_DATA) | CUBE_SET(CLSEIS_MODEL), cubes->grams, error));
         for (size_t k = 0; k < cubes->sizes.bin_count; k++) {
             const double before = creal(cubes->grams[k].of[CLSEIS_MODEL][CLSEIS_MODEL]);
             const double after = creal(cubes->grams[k].of[CLSEIS_DATA][CLSEIS_DATA]);

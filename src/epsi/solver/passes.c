@@ -12,15 +12,14 @@
     ARG_STRUCT(rule), ARG_UINT((worker)->cubes->sizes.sample_count), ARG_BUFFER((target)->cells), \
         ARG_BUFFER((worker)->first_breaks), ARG_UINT((target)->trace_offset), ARG_BUFFER((target)->history)
 
-static clseis_sweep_target fetch_mix(clseis_worker *worker, clseis_block *block, clseis_cube out,
-                                     const clseis_mix *mix)
+static clseis_sweep_target fetch_mix(clseis_worker *worker, clseis_block *block, clseis_cube out, const clseis_mix *mix)
 {
     clseis_sweep_target target = { .term_count = mix->count,
                                    .out = block->buffers[out],
                                    .cells = worker->cells,
                                    .trace_count = clseis_block_traces(worker, block),
-                                   .trace_offset = (block->first_row - worker->first_row) *
-                                                   worker->cubes->sizes.columns };
+                                   .trace_offset =
+                                       (block->first_row - worker->first_row) * worker->cubes->sizes.columns };
     for (size_t i = 0; i < mix->count; i++)
         target.inputs[i] = clseis_block_fetch(worker, block, mix->terms[i].cube);
     return target;
@@ -85,13 +84,12 @@ static void measure(clseis_worker *worker, clseis_block *block, unsigned set)
     /* A cube outside the set is replaced by one inside, which is in the cache anyway. */
     const clseis_buffer *inputs[CLSEIS_CUBE_COUNT];
     for (size_t cube = 0; cube < CLSEIS_CUBE_COUNT; cube++)
-        inputs[cube] = set & CUBE_SET(cube) ? clseis_block_fetch(worker, block, cube)
-                                            : block->buffers[__builtin_ctz(set)];
+        inputs[cube] =
+            set & CUBE_SET(cube) ? clseis_block_fetch(worker, block, cube) : block->buffers[__builtin_ctz(set)];
     const size_t bin_count = worker->cubes->sizes.bin_count;
     CLSEIS_LAUNCH(worker->queue, worker->measure, clseis_worker_groups(worker, bin_count), ARG_CUBES(inputs),
                   ARG_BUFFER(worker->products), ARG_UINT(clseis_block_traces(worker, block)));
-    clseis_buffer_read(worker->queue, worker->products, 0, block->products,
-                       bin_count * sizeof *block->products);
+    clseis_buffer_read(worker->queue, worker->products, 0, block->products, bin_count * sizeof *block->products);
 }
 
 static void add_products(clseis_gram *gram, const clseis_packed_gram *packed)
@@ -121,6 +119,6 @@ clseis_status clseis_cubes_measure(clseis_cubes *cubes, unsigned set, clseis_gra
         FOR_EACH_BLOCK (block, worker)
             for (size_t k = 0; k < bin_count; k++)
                 add_products(&grams[k], &block->products[k]);
-    return clseis_team_sum_doubles(cubes->setup.task->team, (double *)grams,
-                                   bin_count * sizeof *grams / sizeof(double), error);
+    return clseis_team_sum_doubles(cubes->setup.task->team, (double *)grams, bin_count * sizeof *grams / sizeof(double),
+                                   error);
 }

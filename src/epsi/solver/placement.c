@@ -49,22 +49,20 @@ static bool fits(const request *job, clseis_placement *placement)
     size_t row_bytes = 0, largest_row_bytes = 0;
     for (size_t store = 0; store < CLSEIS_STORE_COUNT; store++) {
         row_bytes += sizes->columns * clseis_store_trace_bytes(sizes, store);
-        largest_row_bytes =
-            clseis_max(largest_row_bytes, sizes->columns * clseis_store_trace_bytes(sizes, store));
+        largest_row_bytes = clseis_max(largest_row_bytes, sizes->columns * clseis_store_trace_bytes(sizes, store));
     }
-    const size_t matrix = clseis_matrix_bytes(sizes),
-                 all_rows = clseis_round_up(job->rows, placement->block_rows);
+    const size_t matrix = clseis_matrix_bytes(sizes), all_rows = clseis_round_up(job->rows, placement->block_rows);
     const size_t gap = sizes->gap_traces * clseis_store_trace_bytes(sizes, CLSEIS_DATA);
     const size_t labels = 2 * (job->rows * sizes->columns + sizes->gap_traces) * sizeof(int32_t);
     const size_t tables = sizes->bin_count * CLSEIS_CUBE_COUNT * (2 + CLSEIS_CUBE_COUNT) * sizeof(float);
 
     placement->device_bytes = row_bytes * (placement->takes_turns ? placement->block_rows : all_rows) +
-                              matrix * (placement->streams ? 2 * placement->chunk_bins : sizes->bin_count) +
-                              gap + labels + tables + scratch_bytes(job, placement);
-    placement->host_bytes = (placement->takes_turns ? row_bytes * all_rows : 0) +
-                            (placement->streams ? matrix * sizes->bin_count : 0);
-    const size_t largest = clseis_max(
-        clseis_max(largest_row_bytes * placement->block_rows, matrix * placement->chunk_bins), gap);
+                              matrix * (placement->streams ? 2 * placement->chunk_bins : sizes->bin_count) + gap +
+                              labels + tables + scratch_bytes(job, placement);
+    placement->host_bytes =
+        (placement->takes_turns ? row_bytes * all_rows : 0) + (placement->streams ? matrix * sizes->bin_count : 0);
+    const size_t largest =
+        clseis_max(clseis_max(largest_row_bytes * placement->block_rows, matrix * placement->chunk_bins), gap);
     return placement->device_bytes <= job->device->memory_bytes && largest <= job->device->max_buffer_bytes;
 }
 
@@ -86,14 +84,12 @@ static bool find_parts(const request *job, clseis_placement *placement, size_t l
     return false;
 }
 
-clseis_status clseis_placement_plan(const clseis_device_facts *device, const clseis_cube_sizes *sizes,
-                                    size_t rows, size_t tile_traces, clseis_placement *placement,
-                                    clseis_error *error)
+clseis_status clseis_placement_plan(const clseis_device_facts *device, const clseis_cube_sizes *sizes, size_t rows,
+                                    size_t tile_traces, clseis_placement *placement, clseis_error *error)
 {
     const request job = { device, sizes, rows };
     const size_t tile = clseis_divide_up(tile_traces, device->lanes);
-    const bool fuses =
-        device->form == CLSEIS_FORM_CPU && clseis_fft_lanes_fit(device, sizes->length, tile + 1);
+    const bool fuses = device->form == CLSEIS_FORM_CPU && clseis_fft_lanes_fit(device, sizes->length, tile + 1);
     *placement = (clseis_placement){ .tile = fuses ? tile : 0 };
     if (find_parts(&job, placement, 1, sizes->bin_count))
         return CLSEIS_OK;
@@ -112,10 +108,10 @@ clseis_status clseis_placement_plan(const clseis_device_facts *device, const cls
 
     placement->block_rows = placement->chunk_bins = 1;
     fits(&job, placement);
-    return clseis_fail(
-        error, CLSEIS_NO_MEMORY,
-        "the demultiple needs %s on device %zu (%s), which may use %s, %s of it in one buffer; "
-        "raise --memory, lower --fmax, or choose another --device",
-        clseis_size_in_words(placement->device_bytes).text, device->number, device->name,
-        clseis_size_in_words(device->memory_bytes).text, clseis_size_in_words(device->max_buffer_bytes).text);
+    return clseis_fail(error, CLSEIS_NO_MEMORY,
+                       "the demultiple needs %s on device %zu (%s), which may use %s, %s of it in one buffer; "
+                       "raise --memory, lower --fmax, or choose another --device",
+                       clseis_size_in_words(placement->device_bytes).text, device->number, device->name,
+                       clseis_size_in_words(device->memory_bytes).text,
+                       clseis_size_in_words(device->max_buffer_bytes).text);
 }

@@ -17,7 +17,7 @@ typedef struct clseis_placement {
     bool takes_turns;  /* the blocks live on the host, and pass through one set of buffers */
     size_t chunk_bins; /* the operator is cut into chunks of at most this many frequencies */
     bool streams;      /* the chunks live on the host, and pass through two buffers */
-    size_t tile; /* lane groups to a work-item of the fused sweep; 0 if its transforms run on their own */
+    size_t tile;       /* lane groups to a work-item of the fused sweep; 0 if its transforms run on their own */
     size_t device_bytes, host_bytes;
 } clseis_placement;
 
@@ -34,12 +34,10 @@ size_t clseis_store_trace_bytes(const clseis_cube_sizes *sizes, size_t store);
 /* One frequency of the operator. */
 size_t clseis_matrix_bytes(const clseis_cube_sizes *sizes);
 
-clseis_fft_shape clseis_placement_transform(const clseis_cube_sizes *sizes,
-                                            const clseis_placement *placement);
+clseis_fft_shape clseis_placement_transform(const clseis_cube_sizes *sizes, const clseis_placement *placement);
 
 /* Everything is resident if it fits; else the operator streams; else the blocks take turns as well.
  * Refuses with the least memory that would do. `rows` is at least 1. `tile_traces` is what a work-item of the
  * fused sweep should take, or 0 for no such sweep. */
-clseis_status clseis_placement_plan(const clseis_device_facts *device, const clseis_cube_sizes *sizes,
-                                    size_t rows, size_t tile_traces, clseis_placement *placement,
-                                    clseis_error *error);
+clseis_status clseis_placement_plan(const clseis_device_facts *device, const clseis_cube_sizes *sizes, size_t rows,
+                                    size_t tile_traces, clseis_placement *placement, clseis_error *error);

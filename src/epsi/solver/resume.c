@@ -14,23 +14,22 @@ typedef struct snapshot {
     clseis_section sections[SECTION_COUNT];
 } snapshot;
 
-static clseis_status snapshot_create(const clseis_solver *solver, unsigned state, size_t panel,
-                                     snapshot *shot, clseis_error *error)
+static clseis_status snapshot_create(const clseis_solver *solver, unsigned state, size_t panel, snapshot *shot,
+                                     clseis_error *error)
 {
     const size_t floats = clseis_cubes_state_floats(solver->cubes, state);
     float *cubes = calloc(floats, sizeof *cubes);
-    *shot =
-        (snapshot){ panel,
-                    solver->iteration,
-                    cubes,
-                    {
-                        [PANEL] = { "panel", &shot->panel, sizeof shot->panel },
-                        [ITERATION] = { "iteration", &shot->iteration, sizeof shot->iteration },
-                        [FILTERS] = { "filters", solver->w, 2 * solver->band.bin_count * sizeof *solver->w },
-                        [RESIDUALS] = { "residuals", solver->residuals,
-                                        solver->settings.iterations * sizeof *solver->residuals },
-                        [CUBES] = { "cubes", cubes, floats * sizeof *cubes },
-                    } };
+    *shot = (snapshot){ panel,
+                        solver->iteration,
+                        cubes,
+                        {
+                            [PANEL] = { "panel", &shot->panel, sizeof shot->panel },
+                            [ITERATION] = { "iteration", &shot->iteration, sizeof shot->iteration },
+                            [FILTERS] = { "filters", solver->w, 2 * solver->band.bin_count * sizeof *solver->w },
+                            [RESIDUALS] = { "residuals", solver->residuals,
+                                            solver->settings.iterations * sizeof *solver->residuals },
+                            [CUBES] = { "cubes", cubes, floats * sizeof *cubes },
+                        } };
     return cubes ? CLSEIS_OK : clseis_fail_memory(error, "the checkpoint");
 }
 
@@ -47,12 +46,11 @@ clseis_status clseis_solver_save(clseis_solver *solver, unsigned state, const cl
     return status;
 }
 
-static clseis_status load(clseis_solver *solver, unsigned state, clseis_checkpoint *checkpoint,
-                          snapshot *shot, clseis_error *error)
+static clseis_status load(clseis_solver *solver, unsigned state, clseis_checkpoint *checkpoint, snapshot *shot,
+                          clseis_error *error)
 {
     for (const clseis_section *section = shot->sections; section < shot->sections + SECTION_COUNT; section++)
-        CLSEIS_TRY(clseis_checkpoint_load(checkpoint, section->name, 0, (void *)section->data, section->bytes,
-                                          error));
+        CLSEIS_TRY(clseis_checkpoint_load(checkpoint, section->name, 0, (void *)section->data, section->bytes, error));
     solver->iteration = shot->iteration;
     return clseis_cubes_restore(solver->cubes, state, shot->cubes, error);
 }
@@ -63,8 +61,7 @@ clseis_status clseis_solver_resume(clseis_solver *solver, unsigned state, const 
     if (clseis_checkpoint_section_bytes(place->checkpoint, "cubes") == 0)
         return CLSEIS_OK;
     uint64_t saved_panel = 0;
-    CLSEIS_TRY(
-        clseis_checkpoint_load(place->checkpoint, "panel", 0, &saved_panel, sizeof saved_panel, error));
+    CLSEIS_TRY(clseis_checkpoint_load(place->checkpoint, "panel", 0, &saved_panel, sizeof saved_panel, error));
     if (saved_panel != place->index)
         return CLSEIS_OK;
 

@@ -16,9 +16,9 @@ static const double LEAST_DELAY_S = -0.05, MOST_DELAY_SHARE = 0.6;
 
 static const clseis_method_steps *steps_of(const clseis_solver_settings *settings)
 {
-    static const clseis_method_steps *const methods[] = { [CLSEIS_L1] = &clseis_l1_steps,
-                                                          [CLSEIS_CLASSIC] = &clseis_classic_steps,
-                                                          [CLSEIS_SRME] = &clseis_srme_steps };
+    static const clseis_method_steps *const methods[] = {
+        [CLSEIS_L1] = &clseis_l1_steps, [CLSEIS_CLASSIC] = &clseis_classic_steps, [CLSEIS_SRME] = &clseis_srme_steps
+    };
     return methods[settings->method];
 }
 
@@ -38,8 +38,8 @@ static clseis_cubes_setup cubes_setup(clseis_task *task, const clseis_panel *pan
                                       const clseis_solver_settings *settings, size_t found_bins)
 {
     const size_t length = transform_length(panel);
-    const double bins = isnan(settings->fmax_hz) ? (double)found_bins
-                                                 : round(settings->fmax_hz * (double)length * panel->dt_s);
+    const double bins =
+        isnan(settings->fmax_hz) ? (double)found_bins : round(settings->fmax_hz * (double)length * panel->dt_s);
     return (clseis_cubes_setup){ .task = task,
                                  .panel = panel,
                                  .length = length,
@@ -56,8 +56,7 @@ clseis_status clseis_solver_describe(clseis_task *task, const clseis_panel *pane
 
 static clseis_status allocate(clseis_solver *solver, clseis_task *task, clseis_error *error)
 {
-    clseis_cubes_setup setup =
-        cubes_setup(task, solver->panel, &solver->settings, solver->analysis.bin_count);
+    clseis_cubes_setup setup = cubes_setup(task, solver->panel, &solver->settings, solver->analysis.bin_count);
     setup.first_breaks = solver->analysis.first_breaks;
     const size_t bins = setup.bin_count;
     solver->settings.fmax_hz = (double)bins / ((double)setup.length * solver->panel->dt_s);
@@ -117,10 +116,8 @@ static clseis_status start(clseis_solver *solver, const clseis_method_steps *ste
 static clseis_status pause_between(clseis_solver *solver, clseis_task *task, const clseis_panel_place *place,
                                    clseis_error *error)
 {
-    const double done =
-        (double)place->index + (double)solver->iteration / (double)solver->settings.iterations;
-    const bool asked =
-        clseis_progress(task->monitor, "demultiple", done / (double)place->count, NULL) != CLSEIS_OK;
+    const double done = (double)place->index + (double)solver->iteration / (double)solver->settings.iterations;
+    const bool asked = clseis_progress(task->monitor, "demultiple", done / (double)place->count, NULL) != CLSEIS_OK;
     double votes[] = { asked, clseis_checkpoint_is_due(place->checkpoint) };
     CLSEIS_TRY(clseis_team_sum_doubles(task->team, votes, CLSEIS_COUNT_OF(votes), error));
     const bool stops = votes[0] > 0, is_due = votes[1] > 0;
@@ -174,8 +171,8 @@ static clseis_status write_results(clseis_solver *solver, clseis_solution *solut
     } results[] = {
         { solution->multiples, MIX(FILTERED(-peak, solver->b, CLSEIS_PRODUCT)) },
         { solution->response, MIX(FILTERED(1, solver->b, CLSEIS_MODEL)) },
-        { solution->direct, subtracts ? MIX(FILTERED(peak, solver->b, CLSEIS_PRODUCT))
-                                      : MIX(FILTERED(peak, solver->w, CLSEIS_MODEL)) },
+        { solution->direct,
+          subtracts ? MIX(FILTERED(peak, solver->b, CLSEIS_PRODUCT)) : MIX(FILTERED(peak, solver->w, CLSEIS_MODEL)) },
     };
     for (size_t i = 0; i < CLSEIS_COUNT_OF(results); i++)
         if (results[i].traces)
@@ -205,14 +202,12 @@ static void leave_unchanged(const clseis_solver *solver, clseis_task *task, clse
     if (earlier > 0)
         return;
     if (solver->analysis.sampled_count == 0)
-        clseis_warn(task->monitor,
-                    "traces that hold only zeros, or nothing after the mute, are left unchanged");
+        clseis_warn(task->monitor, "traces that hold only zeros, or nothing after the mute, are left unchanged");
     else
-        clseis_warn(
-            task->monitor,
-            "a record of %.3g s with its first arrival at %.3g s is too short to hold a multiple, and is "
-            "left unchanged",
-            (double)panel->sample_count * panel->dt_s, solver->analysis.first_arrival * panel->dt_s);
+        clseis_warn(task->monitor,
+                    "a record of %.3g s with its first arrival at %.3g s is too short to hold a multiple, and is "
+                    "left unchanged",
+                    (double)panel->sample_count * panel->dt_s, solver->analysis.first_arrival * panel->dt_s);
 }
 
 static clseis_status solve(clseis_solver *solver, clseis_task *task, const clseis_panel_place *place,
@@ -222,8 +217,7 @@ static clseis_status solve(clseis_solver *solver, clseis_task *task, const clsei
     const long first_arrival = solver->analysis.first_arrival;
     const long known_delay =
         isnan(settings->source_delay_s) ? 0 : clseis_solver_samples(solver, settings->source_delay_s);
-    if (solver->analysis.sampled_count == 0 ||
-        2 * first_arrival - known_delay >= (long)solver->panel->sample_count) {
+    if (solver->analysis.sampled_count == 0 || 2 * first_arrival - known_delay >= (long)solver->panel->sample_count) {
         leave_unchanged(solver, task, solution);
         return CLSEIS_OK;
     }
@@ -244,20 +238,17 @@ static clseis_status solve(clseis_solver *solver, clseis_task *task, const clsei
     return write_results(solver, solution, error);
 }
 
-clseis_status clseis_solver_run(clseis_task *task, clseis_panel *panel,
-                                const clseis_solver_settings *settings, const clseis_panel_place *place,
-                                clseis_solution *solution, clseis_error *error)
+clseis_status clseis_solver_run(clseis_task *task, clseis_panel *panel, const clseis_solver_settings *settings,
+                                const clseis_panel_place *place, clseis_solution *solution, clseis_error *error)
 {
     clseis_solver solver = { .panel = panel, .settings = *settings };
     const size_t iterations = solver.settings.iterations = clseis_solver_iterations(settings);
-    const size_t earliest =
-        settings->mute_s > 0 ? (size_t)clseis_solver_samples(&solver, settings->mute_s) : 0;
+    const size_t earliest = settings->mute_s > 0 ? (size_t)clseis_solver_samples(&solver, settings->mute_s) : 0;
     solver.residuals = calloc(iterations, sizeof *solver.residuals);
     if (!solver.residuals)
         return clseis_fail_memory(error, "the residuals");
 
-    clseis_status status =
-        clseis_analysis_create(panel, transform_length(panel), earliest, &solver.analysis, error);
+    clseis_status status = clseis_analysis_create(panel, transform_length(panel), earliest, &solver.analysis, error);
     if (status == CLSEIS_OK)
         status = solve(&solver, task, place, solution, error);
     solution->used = solver.settings;

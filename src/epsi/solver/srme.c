@@ -33,12 +33,10 @@ static void find_primaries(clseis_solver *solver)
 }
 
 /* b = keep b + step (the filter with which the prediction best cancels the target). */
-static clseis_status match(clseis_solver *solver, clseis_cube target, double keep, double step,
-                           clseis_error *error)
+static clseis_status match(clseis_solver *solver, clseis_cube target, double keep, double step, clseis_error *error)
 {
     const clseis_unknown unknown = { MIX(TERM(-1, PREDICTION)), solver->b_lags, solver->scratch[0] };
-    CLSEIS_TRY(
-        clseis_solver_measure(solver, CUBE_SET(DATA) | CUBE_SET(PREDICTION) | CUBE_SET(target), error));
+    CLSEIS_TRY(clseis_solver_measure(solver, CUBE_SET(DATA) | CUBE_SET(PREDICTION) | CUBE_SET(target), error));
     CLSEIS_TRY(clseis_filters_fit(&solver->band, solver->grams, NULL, CUBE(target), &unknown, 1, error));
     for (size_t k = 0; k < solver->band.bin_count; k++)
         solver->b[k] = keep * solver->b[k] + step * unknown.filter[k];
@@ -55,8 +53,7 @@ static clseis_status iterate(clseis_solver *solver, clseis_error *error)
     if (!is_l1 || solver->iteration == 0)
         CLSEIS_TRY(match(solver, DATA, 0, 1, error));
     for (size_t pass = 0; is_l1 && pass < L1_PASSES; pass++) {
-        subtract(solver,
-                 (clseis_rule){ .kind = CLSEIS_CLIP, .level = (float)(PULL_LIMIT * solver->analysis.rms) });
+        subtract(solver, (clseis_rule){ .kind = CLSEIS_CLIP, .level = (float)(PULL_LIMIT * solver->analysis.rms) });
         CLSEIS_TRY(match(solver, PRIMARIES, 1, L1_STEP, error));
     }
     return clseis_solver_note_misfit(solver, MIX(TERM(1, DATA), FILTERED(1, solver->b, PREDICTION)), error);

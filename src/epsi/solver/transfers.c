@@ -8,8 +8,7 @@ static clseis_runs trace_rows(const clseis_cubes *cubes, size_t rows)
 {
     const size_t trace_bytes = cubes->sizes.sample_count * sizeof(float);
     const size_t bytes = cubes->setup.panel->stations * trace_bytes;
-    return (clseis_runs){ rows, bytes, .buffer_pitch = cubes->sizes.columns * trace_bytes,
-                          .host_pitch = bytes };
+    return (clseis_runs){ rows, bytes, .buffer_pitch = cubes->sizes.columns * trace_bytes, .host_pitch = bytes };
 }
 
 void clseis_block_transform_rows(clseis_worker *worker, clseis_block *block, size_t first_row, size_t rows,
@@ -63,8 +62,7 @@ clseis_status clseis_cubes_export(clseis_cubes *cubes, clseis_mix mix, float *tr
         FOR_EACH_BLOCK (block, worker) {
             clseis_fft_inverse(worker->fft, clseis_block_traces(worker, block),
                                clseis_block_fetch(worker, block, CLSEIS_DATA), block->buffers[CLSEIS_SPARE]);
-            clseis_buffer_read_runs(worker->queue, block->buffers[CLSEIS_SPARE],
-                                    trace_rows(cubes, block->rows),
+            clseis_buffer_read_runs(worker->queue, block->buffers[CLSEIS_SPARE], trace_rows(cubes, block->rows),
                                     traces + (block->first_row - panel->first_row) * row_floats);
         }
         clseis_pass_end(worker);
@@ -78,8 +76,7 @@ clseis_status clseis_cubes_export(clseis_cubes *cubes, clseis_mix mix, float *tr
     return clseis_team_sum_floats(team, traces, panel->row_count * row_floats, error);
 }
 
-/* ---- State: each store as [plane][wanted row][station][2]. A plane is a bin, or a time of the history. ----
- */
+/* ---- State: each store as [plane][wanted row][station][2]. A plane is a bin, or a time of the history. ---- */
 
 static size_t plane_count(const clseis_cubes *cubes, unsigned set, size_t store)
 {
@@ -125,17 +122,15 @@ static void copy_store(const clseis_worker *worker, const clseis_block *block, s
     const clseis_cube_sizes *sizes = &worker->cubes->sizes;
     const clseis_panel *panel = worker->cubes->setup.panel;
     const bool is_history = store == CLSEIS_HISTORY;
-    const size_t lanes =
-        is_history && worker->placement.tile ? clseis_device_about(worker->device)->lanes : 1;
+    const size_t lanes = is_history && worker->placement.tile ? clseis_device_about(worker->device)->lanes : 1;
     const size_t planes = is_history ? sizes->sample_count : sizes->bin_count;
     for (size_t plane = 0; plane < planes; plane++)
         for (size_t r = 0; r < block->rows; r++)
             for (size_t s = 0; s < panel->stations; s++) {
                 const size_t trace = r * sizes->columns + s, row = block->first_row - panel->first_row + r;
                 const size_t at = offset + ((plane * panel->row_count + row) * panel->stations + s) * 2;
-                float *pair =
-                    values + (is_history ? (trace / lanes * planes + plane) * 2 * lanes + trace % lanes
-                                         : (plane * block->rows * sizes->columns + trace) * 2);
+                float *pair = values + (is_history ? (trace / lanes * planes + plane) * 2 * lanes + trace % lanes
+                                                   : (plane * block->rows * sizes->columns + trace) * 2);
                 for (size_t part = 0; part < 2; part++) {
                     if (copy.saved)
                         copy.saved[at + part] = pair[part * lanes];
@@ -151,14 +146,13 @@ static void copy_block(clseis_worker *worker, clseis_block *block, unsigned set,
         if (plane_count(worker->cubes, set, store) == 0)
             continue;
         clseis_buffer *buffer = clseis_block_fetch(worker, block, store);
-        float *values = clseis_buffer_map(worker->queue, buffer,
-                                          copy.saved ? CLSEIS_MAP_TO_READ : CLSEIS_MAP_TO_OVERWRITE);
+        float *values =
+            clseis_buffer_map(worker->queue, buffer, copy.saved ? CLSEIS_MAP_TO_READ : CLSEIS_MAP_TO_OVERWRITE);
         if (!values)
             return;
         if (copy.restored) /* for the padding */
             memset(values, 0,
-                   clseis_block_traces(worker, block) *
-                       clseis_store_trace_bytes(&worker->cubes->sizes, store));
+                   clseis_block_traces(worker, block) * clseis_store_trace_bytes(&worker->cubes->sizes, store));
         copy_store(worker, block, store, values, copy, store_offset(worker->cubes, set, store));
         clseis_buffer_unmap(worker->queue, buffer);
         if (copy.restored)

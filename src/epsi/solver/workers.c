@@ -35,8 +35,7 @@ void clseis_block_park(clseis_worker *worker, clseis_block *block, size_t store)
 
 clseis_launch_shape clseis_worker_groups(const clseis_worker *worker, size_t count)
 {
-    return (clseis_launch_shape){ .items = { worker->group_size, count },
-                                  .group = { worker->group_size, 1 } };
+    return (clseis_launch_shape){ .items = { worker->group_size, count }, .group = { worker->group_size, 1 } };
 }
 
 /* Waits for the queued passes. A failure stays with the queue. */
@@ -112,8 +111,7 @@ static json_t *find_entry(json_t *findings, const clseis_device_facts *device)
     json_array_foreach (entries, index, entry)
         if (json_integer_value(json_object_get(entry, "number")) == (json_int_t)device->number)
             return entry;
-    json_array_append_new(entries,
-                          json_pack("{sIss}", "number", (json_int_t)device->number, "name", device->name));
+    json_array_append_new(entries, json_pack("{sIss}", "number", (json_int_t)device->number, "name", device->name));
     return json_array_get(entries, index);
 }
 
@@ -136,7 +134,7 @@ void clseis_worker_report(const clseis_worker *worker)
     for (size_t activity = 0; activity < CLSEIS_ACTIVITY_COUNT; activity++) {
         char key[32];
         snprintf(key, sizeof key, "%s_s", activity_names[activity]);
-        json_object_set_new(
-            entry, key, json_real(json_real_value(json_object_get(entry, key)) + worker->busy_s[activity]));
+        json_object_set_new(entry, key,
+                            json_real(json_real_value(json_object_get(entry, key)) + worker->busy_s[activity]));
     }
 }

@@ -87,12 +87,10 @@ struct clseis_cubes {
     size_t worker_count;
 };
 
-#define FOR_EACH_WORKER(worker, cubes)                                                                     \
-    for (clseis_worker * (worker) = (cubes)->workers; (worker) < (cubes)->workers + (cubes)->worker_count; \
-         (worker)++)
-#define FOR_EACH_BLOCK(block, worker)                                                                   \
-    for (clseis_block * (block) = (worker)->blocks; (block) < (worker)->blocks + (worker)->block_count; \
-         (block)++)
+#define FOR_EACH_WORKER(worker, cubes) \
+    for (clseis_worker * (worker) = (cubes)->workers; (worker) < (cubes)->workers + (cubes)->worker_count; (worker)++)
+#define FOR_EACH_BLOCK(block, worker) \
+    for (clseis_block * (block) = (worker)->blocks; (block) < (worker)->blocks + (worker)->block_count; (block)++)
 
 /* ---- workers.c ---- */
 

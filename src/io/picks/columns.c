@@ -40,8 +40,7 @@ static void assign(columns *map, clseis_role role, size_t column)
     if (map->value == CLSEIS_ROLE_ETA)
         return;
     const bool prefers_interval = map->reader->request->wants_interval || !has(map, CLSEIS_ROLE_VELOCITY);
-    map->value =
-        has(map, CLSEIS_ROLE_INTERVAL) && prefers_interval ? CLSEIS_ROLE_INTERVAL : CLSEIS_ROLE_VELOCITY;
+    map->value = has(map, CLSEIS_ROLE_INTERVAL) && prefers_interval ? CLSEIS_ROLE_INTERVAL : CLSEIS_ROLE_VELOCITY;
 }
 
 static bool is_complete(const columns *map)
@@ -67,12 +66,11 @@ static clseis_status map_by_option(columns *map, clseis_error *error)
         item += length + (item[length] == ',');
     }
     if (!is_complete(map) || map->repeated != CLSEIS_ROLE_NONE)
-        return clseis_fail(error, CLSEIS_BAD_OPTION,
-                           "--%s-columns %s must name time and %s, and nothing twice", map->quantity, list,
-                           map->quantity);
+        return clseis_fail(error, CLSEIS_BAD_OPTION, "--%s-columns %s must name time and %s, and nothing twice",
+                           map->quantity, list, map->quantity);
     if (count > clseis_table_column_count(map->table))
-        return clseis_fail(error, CLSEIS_BAD_INPUT, "%s has %zu columns, but --%s-columns names %zu",
-                           map->path, clseis_table_column_count(map->table), map->quantity, count);
+        return clseis_fail(error, CLSEIS_BAD_INPUT, "%s has %zu columns, but --%s-columns names %zu", map->path,
+                           clseis_table_column_count(map->table), map->quantity, count);
     return CLSEIS_OK;
 }
 
@@ -125,15 +123,14 @@ static clseis_status map_by_header(columns *map, clseis_error *error)
 
     if (has(map, CLSEIS_ROLE_DEPTH) && !has(map, CLSEIS_ROLE_TIME))
         return clseis_fail(error, CLSEIS_BAD_INPUT,
-                           "%s gives %s against \"%s\"; time migration needs it against two-way time",
-                           map->path, map->quantity,
-                           clseis_table_heading(map->table, map->of[CLSEIS_ROLE_DEPTH]));
+                           "%s gives %s against \"%s\"; time migration needs it against two-way time", map->path,
+                           map->quantity, clseis_table_heading(map->table, map->of[CLSEIS_ROLE_DEPTH]));
     /* A title may chance to hold one known word, but a header full of them means what it says. */
     if (!is_complete(map) && (named_count == count || named_count > 2))
         return clseis_fail(
             error, CLSEIS_BAD_INPUT,
-            "%s has no column of plain numbers headed %s; add one, or name the columns with --%s-columns",
-            map->path, has(map, CLSEIS_ROLE_TIME) ? map->quantity : "time", map->quantity);
+            "%s has no column of plain numbers headed %s; add one, or name the columns with --%s-columns", map->path,
+            has(map, CLSEIS_ROLE_TIME) ? map->quantity : "time", map->quantity);
     if (!is_complete(map))
         return map_by_custom(map, error);
     if (map->repeated != CLSEIS_ROLE_NONE)
@@ -175,8 +172,7 @@ static void describe(const columns *map)
     char list[sizeof reader->form] = "";
     for (size_t column = 0; column < clseis_table_column_count(map->table); column++) {
         clseis_role role = 0;
-        while (role < CLSEIS_ROLE_NONE &&
-               (map->of[role] != column || (role > CLSEIS_ROLE_TIME && role != map->value)))
+        while (role < CLSEIS_ROLE_NONE && (map->of[role] != column || (role > CLSEIS_ROLE_TIME && role != map->value)))
             role++;
         const bool is_pair = reader->picks->pair_is_unnamed && role <= CLSEIS_ROLE_Y;
         const size_t used = strlen(list);
@@ -186,8 +182,8 @@ static void describe(const columns *map)
                                          : " or crossline");
     }
     if (reader->picks->columns_are_guessed)
-        snprintf(reader->form, sizeof reader->form, "a table of %s, in the usual order (see --%s-columns)",
-                 list, map->quantity);
+        snprintf(reader->form, sizeof reader->form, "a table of %s, in the usual order (see --%s-columns)", list,
+                 map->quantity);
     else
         snprintf(reader->form, sizeof reader->form, "a table of %s", list);
 }
@@ -200,8 +196,8 @@ static clseis_status read_rows(const columns *map, clseis_error *error)
         /* Spreadsheets often give a location on its first row alone. */
         for (clseis_role role = 0; role < CLSEIS_ROLE_TIME; role++)
             if (has(map, role) && (row == 0 || !clseis_table_is_empty(map->table, row, map->of[role])))
-                CLSEIS_TRY(clseis_table_number(map->table, row, map->of[role],
-                                               clseis_role_in_place(role, &pick.place), error));
+                CLSEIS_TRY(clseis_table_number(map->table, row, map->of[role], clseis_role_in_place(role, &pick.place),
+                                               error));
         CLSEIS_TRY(clseis_table_number(map->table, row, map->of[CLSEIS_ROLE_TIME], &pick.time_s, error));
         CLSEIS_TRY(clseis_table_number(map->table, row, map->of[map->value], &pick.value, error));
         if (map->reader->picks->columns_are_guessed && pick.place.cdp != round(pick.place.cdp))
@@ -225,8 +221,8 @@ static clseis_status check_guess(const columns *map, clseis_error *error)
             return CLSEIS_OK;
     return clseis_fail(
         error, CLSEIS_BAD_INPUT,
-        "%s, read as %s, has a new location on every row; name the columns, as in --%s-columns time,%s,-",
-        map->path, map->reader->form, map->quantity, map->quantity);
+        "%s, read as %s, has a new location on every row; name the columns, as in --%s-columns time,%s,-", map->path,
+        map->reader->form, map->quantity, map->quantity);
 }
 
 static clseis_status read_table(columns *map, clseis_error *error)

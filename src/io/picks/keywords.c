@@ -63,8 +63,7 @@ static bool next_phrase(cursor *at, bool spans_lines, phrase *found)
     return true;
 }
 
-static clseis_status take_number(const clseis_pick_reader *reader, cursor *at, double *number,
-                                 clseis_error *error)
+static clseis_status take_number(const clseis_pick_reader *reader, cursor *at, double *number, clseis_error *error)
 {
     skip_to_token(at);
     const size_t length = token_length(at);
@@ -110,19 +109,17 @@ static size_t count_lists(cursor at, const char *names, size_t *values)
 
 static const char cdp_lists[] = "cdp", time_lists[] = "tnmo tmig";
 
-static clseis_status read_parameters(clseis_pick_reader *reader, cursor start, const char *names,
-                                     clseis_error *error)
+static clseis_status read_parameters(clseis_pick_reader *reader, cursor start, const char *names, clseis_error *error)
 {
     const char *path = reader->request->path;
     size_t cdp_count = 0, ignored = 0;
     count_lists(start, cdp_lists, &cdp_count);
     const size_t function_count = count_lists(start, names, &ignored);
-    if (function_count != clseis_max(cdp_count, 1) ||
-        count_lists(start, time_lists, &ignored) > function_count)
+    if (function_count != clseis_max(cdp_count, 1) || count_lists(start, time_lists, &ignored) > function_count)
         return clseis_fail(
             error, CLSEIS_BAD_INPUT,
-            "%s has %zu CDPs in cdp=, %zu lists of times and %zu of %s; give one of each list for each CDP",
-            path, cdp_count, count_lists(start, time_lists, &ignored), function_count,
+            "%s has %zu CDPs in cdp=, %zu lists of times and %zu of %s; give one of each list for each CDP", path,
+            cdp_count, count_lists(start, time_lists, &ignored), function_count,
             clseis_picks_quantity(reader->request));
 
     cursor next_cdps = start, next_times = start, next_values = start;
@@ -156,8 +153,7 @@ typedef struct listing {
     bool has_begun;
 } listing;
 
-static clseis_status refuse_line(const listing *state, const phrase *found, const char *remedy,
-                                 clseis_error *error)
+static clseis_status refuse_line(const listing *state, const phrase *found, const char *remedy, clseis_error *error)
 {
     const char *text = found->values.text;
     const char *joint = found->is_key ? "=" : *found->word ? " " : "";
@@ -183,9 +179,9 @@ static clseis_status read_card(listing *state, phrase *card, clseis_error *error
 static clseis_status read_pairs(listing *state, phrase *pairs, clseis_error *error)
 {
     if (*pairs->word || pairs->count % 2 != 0)
-        return refuse_line(
-            state, pairs,
-            "is not pairs of time and value; correct it, or start the line with # to leave it out", error);
+        return refuse_line(state, pairs,
+                           "is not pairs of time and value; correct it, or start the line with # to leave it out",
+                           error);
     for (size_t i = 0; i < pairs->count; i += 2)
         CLSEIS_TRY(add_pick(state->reader, state->place, &pairs->values, &pairs->values, error));
     return CLSEIS_OK;
@@ -194,12 +190,11 @@ static clseis_status read_pairs(listing *state, phrase *pairs, clseis_error *err
 static clseis_status read_entry(listing *state, clseis_role role, phrase *entry, clseis_error *error)
 {
     if (entry->count != 1)
-        return refuse_line(state, entry, "must have one number after each name, with a point for decimals",
-                           error);
+        return refuse_line(state, entry, "must have one number after each name, with a point for decimals", error);
     const bool waits = state->time.count == 1;
     if (waits != (role > CLSEIS_ROLE_TIME))
-        return refuse_line(state, waits ? &state->time : entry,
-                           "is half a pick; give each time a value after it", error);
+        return refuse_line(state, waits ? &state->time : entry, "is half a pick; give each time a value after it",
+                           error);
     if (role < CLSEIS_ROLE_TIME)
         return take_number(state->reader, &entry->values, clseis_role_in_place(role, &state->place), error);
     if (role == CLSEIS_ROLE_TIME) {
@@ -217,8 +212,7 @@ static clseis_status read_listing(clseis_pick_reader *reader, cursor at, clseis_
     for (phrase found; next_phrase(&at, false, &found);) {
         const clseis_role role = clseis_role_of(found.word);
         const bool is_card = is_word(&found, card_names) && found.count > 0;
-        const bool is_entry =
-            found.is_key ? role < CLSEIS_ROLE_DEPTH : role < CLSEIS_ROLE_TIME && found.count > 0;
+        const bool is_entry = found.is_key ? role < CLSEIS_ROLE_DEPTH : role < CLSEIS_ROLE_TIME && found.count > 0;
         if (found.values.line == state.skip_line)
             continue;
         if (is_card)
@@ -228,15 +222,13 @@ static clseis_status read_listing(clseis_pick_reader *reader, cursor at, clseis_
         else if (state.has_begun && found.count > 0 && !found.is_key)
             CLSEIS_TRY(read_pairs(&state, &found, error));
         else if (!state.has_begun && !*found.word && found.count > 1)
-            return refuse_line(&state, &found, "stands above the first location; give it one, or remove it",
-                               error);
+            return refuse_line(&state, &found, "stands above the first location; give it one, or remove it", error);
         else if (found.is_key ? found.count == 0 : !state.has_begun)
             state.skip_line = found.values.line;
         state.has_begun |= is_card || is_entry;
     }
-    return state.time.count
-               ? refuse_line(&state, &state.time, "has no value; the file may be cut short", error)
-               : CLSEIS_OK;
+    return state.time.count ? refuse_line(&state, &state.time, "has no value; the file may be cut short", error)
+                            : CLSEIS_OK;
 }
 
 /* The name of the listing's form, or null. One "CDP 10" may be the title of a table. */
@@ -265,8 +257,7 @@ clseis_status clseis_pick_reader_keywords(clseis_pick_reader *reader, const char
     /* Eta may have lists of its own, or borrow the velocity's keyword. */
     const bool has_eta = reader->request->is_eta && count_lists(start, "eta etanmo", &values) > 0;
     const char *names = has_eta ? "eta etanmo" : "vnmo vmig";
-    const bool is_parameters =
-        count_lists(start, names, &values) + count_lists(start, time_lists, &values) > 0;
+    const bool is_parameters = count_lists(start, names, &values) + count_lists(start, time_lists, &values) > 0;
     const char *form = is_parameters ? "Seismic Unix parameters" : recognise_listing(start);
     if (!form)
         return CLSEIS_OK;

@@ -116,8 +116,7 @@ static clseis_status check_all_in_milliseconds(const clseis_pick_reader *reader,
     return CLSEIS_OK;
 }
 
-static clseis_status settle_time_unit(const clseis_pick_reader *reader, clseis_time_unit *unit,
-                                      clseis_error *error)
+static clseis_status settle_time_unit(const clseis_pick_reader *reader, clseis_time_unit *unit, clseis_error *error)
 {
     const char *path = reader->request->path;
     const clseis_pick *latest = latest_pick(reader->picks);
@@ -147,8 +146,7 @@ static void note_reading(const clseis_pick_reader *reader, clseis_time_unit unit
     size_t functions = 0;
     for (size_t i = 0; i < picks->count; i = clseis_picks_function_end(picks, i))
         functions++;
-    const bool is_judged =
-        reader->request->times == CLSEIS_TIMES_AUTO && reader->stated_times == CLSEIS_TIMES_AUTO;
+    const bool is_judged = reader->request->times == CLSEIS_TIMES_AUTO && reader->stated_times == CLSEIS_TIMES_AUTO;
     clseis_note(reader->monitor, "%s: read as %s; %zu pick%s at %zu location%s, to %g s; times in %s%s",
                 reader->request->path, reader->form, picks->count, picks->count == 1 ? "" : "s", functions,
                 functions == 1 ? "" : "s", latest_pick(picks)->time_s,
@@ -164,8 +162,8 @@ static clseis_status parse(clseis_pick_reader *reader, char *text, clseis_error 
     if (!*reader->form)
         CLSEIS_TRY(clseis_pick_reader_table(reader, text, error));
     if (picks->count == 0)
-        return clseis_fail(error, CLSEIS_BAD_INPUT, "%s, read as %s, has no picks of time and %s",
-                           request->path, reader->form, clseis_picks_quantity(request));
+        return clseis_fail(error, CLSEIS_BAD_INPUT, "%s, read as %s, has no picks of time and %s", request->path,
+                           reader->form, clseis_picks_quantity(request));
 
     CLSEIS_TRY(group_by_place(picks, error));
     CLSEIS_TRY(check_order(reader, error));

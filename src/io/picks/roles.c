@@ -13,8 +13,7 @@ static const struct {
     { CLSEIS_ROLE_ETA, "eta etanmo etaeff" },
     { CLSEIS_ROLE_INTERVAL,
       "vint vi intvel velint int_velocity velocity_int interval_velocity interval_vel velocity_interval" },
-    { CLSEIS_ROLE_VELOCITY,
-      "velocity velocities vel velo v vp vrms vnmo vmig vstack vstk velrms velnmo rms speed" },
+    { CLSEIS_ROLE_VELOCITY, "velocity velocities vel velo v vp vrms vnmo vmig vstack vstk velrms velnmo rms speed" },
     { CLSEIS_ROLE_DEPTH, "owt one_way" },
     { CLSEIS_ROLE_TIME, "time times t t0 twt twtt tnmo tmig tau" },
     { CLSEIS_ROLE_X, "x cdpx cmpx xcoord utmx easting east" },
@@ -41,7 +40,6 @@ const char *clseis_role_name(clseis_role role)
 
 double *clseis_role_in_place(clseis_role role, clseis_place *place)
 {
-    double *const members[] = { &place->x, &place->y, &place->inline_number, &place->crossline_number,
-                                &place->cdp };
+    double *const members[] = { &place->x, &place->y, &place->inline_number, &place->crossline_number, &place->cdp };
     return members[role];
 }

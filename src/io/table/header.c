@@ -9,8 +9,7 @@ enum { SEARCHED_LINES = 30 };
 
 bool clseis_header_is_unit(const char *text)
 {
-    static const char units[] =
-        "in per s sec secs second seconds ms msec milliseconds m metres meters km ft feet";
+    static const char units[] = "in per s sec secs second seconds ms msec milliseconds m metres meters km ft feet";
     for (const char *rest = text; rest; rest = clseis_text_after_first(text, units))
         text = rest;
     text += strspn(text, " _/)]-");
@@ -73,8 +72,8 @@ static const clseis_text_line *find_delimited(const clseis_text_line *lines, siz
 }
 
 /* Otherwise it is the last line, comments included, that parts in some way into one name a column. */
-static const clseis_text_line *find_fitting(const clseis_text_line *lines, size_t count, char separator,
-                                            size_t width, clseis_heading *headings)
+static const clseis_text_line *find_fitting(const clseis_text_line *lines, size_t count, char separator, size_t width,
+                                            clseis_heading *headings)
 {
     const char ways[] = { CLSEIS_GAPS, CLSEIS_BLANKS, ',', separator };
     for (size_t i = count; i-- > 0 && count - i <= SEARCHED_LINES;)
@@ -84,11 +83,10 @@ static const clseis_text_line *find_fitting(const clseis_text_line *lines, size_
     return NULL;
 }
 
-const clseis_text_line *clseis_header_find(const clseis_text_line *lines, size_t count, char separator,
-                                           size_t width, clseis_heading *headings)
+const clseis_text_line *clseis_header_find(const clseis_text_line *lines, size_t count, char separator, size_t width,
+                                           clseis_heading *headings)
 {
-    const clseis_text_line *header =
-        separator == CLSEIS_BLANKS ? NULL : find_delimited(lines, count, separator);
+    const clseis_text_line *header = separator == CLSEIS_BLANKS ? NULL : find_delimited(lines, count, separator);
     if (header)
         split(header->text, separator, headings);
     else

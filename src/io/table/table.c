@@ -53,8 +53,7 @@ static void split_lines(clseis_table *table, char *text)
         if (remark)
             *remark = 0;
         close_up_thousands(line);
-        table->rows[table->row_count++] =
-            (clseis_text_line){ marks ? start + marks : line, number, marks > 0, 0 };
+        table->rows[table->row_count++] = (clseis_text_line){ marks ? start + marks : line, number, marks > 0, 0 };
     }
 }
 
@@ -65,13 +64,11 @@ static clseis_cell_counts census_of(const clseis_table *table, const clseis_text
 
 /* Listings in fixed columns may give their first columns only where these change. Returns how many of the
  * cells of `full` end before `line` begins. */
-static size_t count_left_out(const clseis_table *table, const clseis_text_line *line,
-                             const clseis_text_line *full)
+static size_t count_left_out(const clseis_table *table, const clseis_text_line *line, const clseis_text_line *full)
 {
     const char *cursor = full->text, *begins = full->text + strnlen(full->text, strspn(line->text, " "));
     size_t count = 0;
-    for (clseis_cell cell; table->separator == CLSEIS_BLANKS &&
-                           clseis_cell_next(&cursor, CLSEIS_BLANKS, &cell) &&
+    for (clseis_cell cell; table->separator == CLSEIS_BLANKS && clseis_cell_next(&cursor, CLSEIS_BLANKS, &cell) &&
                            cell.text + cell.length < begins;)
         count++;
     return count;
@@ -85,8 +82,7 @@ static const clseis_text_line *find_full_row(const clseis_table *table, const cl
     while (above > table->rows && *above->text == ' ' && census_of(table, above).width == width)
         above--;
     const clseis_cell_counts full = census_of(table, above);
-    return full.numbers == full.width && full.width == width + count_left_out(table, line, above) ? above
-                                                                                                  : line;
+    return full.numbers == full.width && full.width == width + count_left_out(table, line, above) ? above : line;
 }
 
 /* A row from the middle on, which titles cannot be, and the nearest above if only a footer is there. */
@@ -102,8 +98,7 @@ static const clseis_text_line *find_typical_row(const clseis_table *table)
     return NULL;
 }
 
-static bool has_numbers_as(const clseis_table *table, const clseis_text_line *line,
-                           const clseis_text_line *typical)
+static bool has_numbers_as(const clseis_table *table, const clseis_text_line *line, const clseis_text_line *typical)
 {
     const char *cursor = line->text, *typical_cursor = typical->text;
     clseis_cell cell, typical_cell;
@@ -128,8 +123,7 @@ static void note_decimal_marks(clseis_table *table, const char *line)
 }
 
 /* Above the first whole row. One with a slip of the pen must be refused, not pass for a title. */
-static bool is_title(const clseis_table *table, const clseis_text_line *line, clseis_cell_counts row,
-                     size_t width)
+static bool is_title(const clseis_table *table, const clseis_text_line *line, clseis_cell_counts row, size_t width)
 {
     const bool starts_number = clseis_starts_number(line->text + strspn(line->text, " \t"));
     return table->has_header ? !starts_number && row.width != width : !starts_number || row.width != width;
@@ -175,8 +169,8 @@ static clseis_status understand(clseis_table *table, clseis_error *error)
             table->path);
     const clseis_cell_counts shape = census_of(table, typical);
     if (shape.width > CLSEIS_MAX_COLUMNS)
-        return clseis_fail(error, CLSEIS_BAD_INPUT, "%s, line %zu has %zu columns; the limit is %d",
-                           table->path, typical->number, shape.width, CLSEIS_MAX_COLUMNS);
+        return clseis_fail(error, CLSEIS_BAD_INPUT, "%s, line %zu has %zu columns; the limit is %d", table->path,
+                           typical->number, shape.width, CLSEIS_MAX_COLUMNS);
 
     size_t first = 0;
     while (!has_numbers_as(table, &table->rows[first], typical))
@@ -279,8 +273,7 @@ bool clseis_table_has_numbers(const clseis_table *table, size_t column)
     return false;
 }
 
-/* The decimal mark of a cell such as "1,500" or "1.500", by what the rest of the table shows; 0 if it
- * doesn't. */
+/* The decimal mark of a cell such as "1,500" or "1.500", by what the rest of the table shows; 0 if it doesn't. */
 static char settle_decimal_mark(const clseis_table *table, char mark)
 {
     if (table->uses_point != table->uses_comma)
@@ -297,9 +290,8 @@ clseis_status clseis_table_number(const clseis_table *table, size_t row, size_t 
     const size_t line = table->rows[row].number;
     const int shown = (int)clseis_min(cell.length, 40);
     if (cell.length == 0)
-        return clseis_fail(error, CLSEIS_BAD_INPUT,
-                           "%s, line %zu: column %zu is empty; fill it in or remove the row", table->path,
-                           line, column + 1);
+        return clseis_fail(error, CLSEIS_BAD_INPUT, "%s, line %zu: column %zu is empty; fill it in or remove the row",
+                           table->path, line, column + 1);
 
     double by_point = 0, by_comma = 0;
     bool with_point = clseis_text_number(cell.text, cell.length, '.', &by_point);

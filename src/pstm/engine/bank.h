@@ -8,12 +8,10 @@
 typedef struct clseis_bank_maker clseis_bank_maker;
 
 /* The queue owns it. */
-clseis_bank_maker *clseis_bank_maker_create(clseis_queue *queue, const clseis_migration *migration,
-                                            size_t max_traces);
+clseis_bank_maker *clseis_bank_maker_create(clseis_queue *queue, const clseis_migration *migration, size_t max_traces);
 
 /* The device memory that it takes. */
-size_t clseis_bank_maker_bytes(const clseis_device_facts *device, const clseis_migration *migration,
-                               size_t max_traces);
+size_t clseis_bank_maker_bytes(const clseis_device_facts *device, const clseis_migration *migration, size_t max_traces);
 
 /* Queues the copy of `samples`, [trace_count][trace_samples], to the device. */
 void clseis_bank_maker_load(clseis_bank_maker *maker, const float *samples, size_t trace_count);

@@ -12,8 +12,7 @@ static int by_plane(const void *left, const void *right)
     return a->row < b->row ? -1 : a->row > b->row;
 }
 
-static clseis_trace_record record_of(const clseis_migration *migration, const clseis_migrant *trace,
-                                     size_t row)
+static clseis_trace_record record_of(const clseis_migration *migration, const clseis_migrant *trace, size_t row)
 {
     const double dt_s = migration->dt_s;
     return (clseis_trace_record){
@@ -21,17 +20,15 @@ static clseis_trace_record record_of(const clseis_migration *migration, const cl
         .receiver = { trace->receiver_x, trace->receiver_y },
         .source_rise = (float)(trace->source_s / dt_s),
         .receiver_rise = (float)(trace->receiver_s / dt_s),
-        .shift =
-            (float)(CLSEIS_BANK_LEAD - 0.5 - trace->start_s / dt_s), /* the spline starts half a sample in */
+        .shift = (float)(CLSEIS_BANK_LEAD - 0.5 - trace->start_s / dt_s), /* the spline starts half a sample in */
         .weight = trace->weight,
         .plane = migration->image.angle_step_degrees == 0 ? trace->plane : 0,
         .row = (uint32_t)row,
     };
 }
 
-static clseis_status read_and_cull(clseis_batch *batch, const clseis_migration *migration,
-                                   const clseis_tile *tile, clseis_trace_run run, float *samples,
-                                   clseis_error *error)
+static clseis_status read_and_cull(clseis_batch *batch, const clseis_migration *migration, const clseis_tile *tile,
+                                   clseis_trace_run run, float *samples, clseis_error *error)
 {
     const size_t length = migration->trace_samples;
     const float aperture = (float)migration->max_aperture;
@@ -54,8 +51,8 @@ static clseis_status read_and_cull(clseis_batch *batch, const clseis_migration *
     return CLSEIS_OK;
 }
 
-clseis_status clseis_batch_read(clseis_batch *batch, const clseis_migration *migration,
-                                const clseis_tile *tile, clseis_trace_run run, clseis_error *error)
+clseis_status clseis_batch_read(clseis_batch *batch, const clseis_migration *migration, const clseis_tile *tile,
+                                clseis_trace_run run, clseis_error *error)
 {
     if (batch->count == 0)
         CLSEIS_TRY(read_and_cull(batch, migration, tile, run, NULL, error));

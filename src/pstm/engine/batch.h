@@ -17,7 +17,6 @@ typedef struct clseis_batch {
     float *samples;               /* [row][trace_samples] */
 } clseis_batch;
 
-/* If the batch was left empty last time, the run's geometry is read first, to skip its samples if it misses
- * too. */
-clseis_status clseis_batch_read(clseis_batch *batch, const clseis_migration *migration,
-                                const clseis_tile *tile, clseis_trace_run run, clseis_error *error);
+/* If the batch was left empty last time, the run's geometry is read first, to skip its samples if it misses too. */
+clseis_status clseis_batch_read(clseis_batch *batch, const clseis_migration *migration, const clseis_tile *tile,
+                                clseis_trace_run run, clseis_error *error);

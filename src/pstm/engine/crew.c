@@ -147,8 +147,8 @@ static clseis_status settle(clseis_crew *crew, clseis_error *error)
             continue;
         if (working == 0 || failure->status != CLSEIS_DEVICE_FAILED)
             return clseis_fail(error, failure->status, "%s", failure->message);
-        clseis_warn(crew->monitor, "%s; the other devices take over, and redo its %zu batches",
-                    failure->message, each->taken.count);
+        clseis_warn(crew->monitor, "%s; the other devices take over, and redo its %zu batches", failure->message,
+                    each->taken.count);
         each->retired = true;
         for (size_t i = 0; i < each->taken.count; i++)
             CLSEIS_TRY(append(&crew->owed, each->taken.items[i], error));
@@ -203,9 +203,8 @@ clseis_status clseis_crew_collect(clseis_crew *crew, const float *base, float *t
         memcpy(total, base, crew->image_floats * sizeof *total);
         whole = true;
         for (worker *each = crew->workers; whole && each < crew->workers + crew->worker_count; each++)
-            whole = each->retired ||
-                    (each->failure.status == CLSEIS_OK &&
-                     clseis_pipeline_collect(each->pipeline, total, &each->failure) == CLSEIS_OK);
+            whole = each->retired || (each->failure.status == CLSEIS_OK &&
+                                      clseis_pipeline_collect(each->pipeline, total, &each->failure) == CLSEIS_OK);
         CLSEIS_TRY(settle(crew, error));
     }
     return CLSEIS_OK;
@@ -215,8 +214,7 @@ static clseis_status hire(clseis_crew *crew, const clseis_devices *devices, clse
                           clseis_error *error)
 {
     if (crew->migration->fft_on_cpu)
-        CLSEIS_TRY(clseis_devices_open(&(clseis_device_options){ .device = "cpu" }, 0, 1, &crew->fft_devices,
-                                       error));
+        CLSEIS_TRY(clseis_devices_open(&(clseis_device_options){ .device = "cpu" }, 0, 1, &crew->fft_devices, error));
     for (size_t i = 0; i < devices->count; i++) {
         worker *each = &crew->workers[crew->worker_count++];
         each->crew = crew;
@@ -229,9 +227,8 @@ static clseis_status hire(clseis_crew *crew, const clseis_devices *devices, clse
     return settle(crew, error);
 }
 
-clseis_status clseis_crew_create(clseis_task *task, const clseis_devices *devices,
-                                 const clseis_migration *migration, clseis_engine_load load,
-                                 clseis_crew **out, clseis_error *error)
+clseis_status clseis_crew_create(clseis_task *task, const clseis_devices *devices, const clseis_migration *migration,
+                                 clseis_engine_load load, clseis_crew **out, clseis_error *error)
 {
     clseis_crew *crew = *out = calloc(1, sizeof *crew);
     if (!crew)

@@ -7,9 +7,8 @@
 
 typedef struct clseis_crew clseis_crew;
 
-clseis_status clseis_crew_create(clseis_task *task, const clseis_devices *devices,
-                                 const clseis_migration *migration, clseis_engine_load load,
-                                 clseis_crew **crew, clseis_error *error);
+clseis_status clseis_crew_create(clseis_task *task, const clseis_devices *devices, const clseis_migration *migration,
+                                 clseis_engine_load load, clseis_crew **crew, clseis_error *error);
 
 /* Stops the threads first. */
 void clseis_crew_destroy(clseis_crew **crew);

@@ -18,21 +18,20 @@ static clseis_trace_run run_from(const clseis_dispatch *dispatch, size_t first)
     return (clseis_trace_run){ first, clseis_min(dispatch->batch_traces, dispatch->trace_count - first) };
 }
 
-static clseis_status next_in_turn(clseis_dispatch *dispatch, bool wants_pause, clseis_trace_run *run,
-                                  bool *over, clseis_error *error)
+static clseis_status next_in_turn(clseis_dispatch *dispatch, bool wants_pause, clseis_trace_run *run, bool *over,
+                                  clseis_error *error)
 {
     clseis_team *team = dispatch->team;
     CLSEIS_TRY(clseis_team_any(team, &wants_pause, error));
     *over = wants_pause || dispatch->dealt == dispatch->trace_count;
     *run = run_from(dispatch, dispatch->dealt + team->rank * dispatch->batch_traces);
     if (!*over)
-        dispatch->dealt =
-            run_from(dispatch, dispatch->dealt + team->rank_count * dispatch->batch_traces).first;
+        dispatch->dealt = run_from(dispatch, dispatch->dealt + team->rank_count * dispatch->batch_traces).first;
     return CLSEIS_OK;
 }
 
-clseis_status clseis_dispatch_next(clseis_dispatch *dispatch, bool wants_pause, clseis_trace_run *run,
-                                   bool *over, clseis_error *error)
+clseis_status clseis_dispatch_next(clseis_dispatch *dispatch, bool wants_pause, clseis_trace_run *run, bool *over,
+                                   clseis_error *error)
 {
     if (dispatch->in_turn)
         return next_in_turn(dispatch, wants_pause, run, over, error);

@@ -17,8 +17,8 @@ typedef struct clseis_dispatch {
 clseis_status clseis_dispatch_begin(clseis_dispatch *dispatch, size_t first, clseis_error *error);
 
 /* This rank's next run, which may be empty; or *over if the round has ended for it. */
-clseis_status clseis_dispatch_next(clseis_dispatch *dispatch, bool wants_pause, clseis_trace_run *run,
-                                   bool *over, clseis_error *error);
+clseis_status clseis_dispatch_next(clseis_dispatch *dispatch, bool wants_pause, clseis_trace_run *run, bool *over,
+                                   clseis_error *error);
 
 /* Collective. Makes `dealt` exact on every rank. */
 clseis_status clseis_dispatch_end(clseis_dispatch *dispatch, clseis_error *error);

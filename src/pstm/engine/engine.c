@@ -21,8 +21,7 @@ typedef struct engine {
 
 static size_t batch_for(const clseis_device *device)
 {
-    /* A CPU wants the bank in its last cache and a vector of traces for each core; a GPU wants few launches.
-     */
+    /* A CPU wants the bank in its last cache and a vector of traces for each core; a GPU wants few launches. */
     const clseis_device_facts *facts = clseis_device_about(device);
     const size_t untuned = facts->kind == CLSEIS_GPU ? 512 : 96;
     return clseis_tuning_get(device, "pstm.batch", untuned, 1, 1 << 16);
@@ -52,12 +51,10 @@ static clseis_status plan(engine *self, const clseis_devices *devices, clseis_er
     size_t host_copies = 3; /* the slab's two images, and room for the medium */
     for (size_t i = 0; i < devices->count; i++) {
         host_copies += clseis_device_about(devices->items[i])->shares_host_memory;
-        load->batch_traces =
-            clseis_max(load->batch_traces,
-                       migration->batch_traces ? migration->batch_traces : batch_for(devices->items[i]));
+        load->batch_traces = clseis_max(load->batch_traces, migration->batch_traces ? migration->batch_traces
+                                                                                    : batch_for(devices->items[i]));
     }
-    const size_t host_bytes =
-        clseis_host_memory_bytes() / 4 * 3 / self->task->team->node_rank_count / host_copies;
+    const size_t host_bytes = clseis_host_memory_bytes() / 4 * 3 / self->task->team->node_rank_count / host_copies;
     const size_t host_bins = host_bytes / sizeof(float) / clseis_engine_measure(migration).bin_floats;
     load->batch_traces = clseis_min(load->batch_traces, clseis_max(migration->trace_count, 1));
     load->tile_bins = clseis_max(clseis_min(migration->image.bin_count, host_bins), 1);
@@ -70,8 +67,7 @@ static clseis_status plan(engine *self, const clseis_devices *devices, clseis_er
     load->tile_bins = clseis_divide_up(migration->image.bin_count, tile_count);
     for (size_t i = 0; i < devices->count; i++) {
         const clseis_device_facts *device = clseis_device_about(devices->items[i]);
-        clseis_note(self->task->monitor,
-                    "memory: %s on device %zu (%s), for %zu tile%s and batches of %zu traces",
+        clseis_note(self->task->monitor, "memory: %s on device %zu (%s), for %zu tile%s and batches of %zu traces",
                     clseis_size_in_words(clseis_engine_bytes(migration, device, *load)).text, device->number,
                     device->name, tile_count, tile_count == 1 ? "" : "s", load->batch_traces);
     }
@@ -85,8 +81,8 @@ static bool report_progress(const engine *self)
 {
     const double tile_share = (double)self->dispatch.dealt / (double)self->migration->trace_count;
     const double bins = (double)self->tile.first_bin + tile_share * (double)self->tile.bin_count;
-    return clseis_progress(self->task->monitor, "migrating", bins / (double)self->migration->image.bin_count,
-                           NULL) != CLSEIS_OK;
+    return clseis_progress(self->task->monitor, "migrating", bins / (double)self->migration->image.bin_count, NULL) !=
+           CLSEIS_OK;
 }
 
 static clseis_status deal_round(engine *self, clseis_error *error)
@@ -98,8 +94,8 @@ static clseis_status deal_round(engine *self, clseis_error *error)
             return CLSEIS_OK;
         if (run.count > 0)
             CLSEIS_TRY(clseis_crew_give(self->crew, run, error));
-        wants_pause = report_progress(self) ||
-                      (self->task->team->rank == 0 && clseis_checkpoint_is_due(self->slab.checkpoint));
+        wants_pause =
+            report_progress(self) || (self->task->team->rank == 0 && clseis_checkpoint_is_due(self->slab.checkpoint));
     }
 }
 
@@ -114,8 +110,7 @@ static clseis_status run_round(engine *self, clseis_error *error)
     CLSEIS_TRY(deal_round(self, error));
     CLSEIS_TRY(clseis_crew_collect(self->crew, slab->base + offset, slab->image + offset, error));
     CLSEIS_TRY(clseis_dispatch_end(&self->dispatch, error));
-    CLSEIS_TRY(
-        clseis_team_sum_floats(team, slab->image + offset, self->tile.bin_count * slab->bin_floats, error));
+    CLSEIS_TRY(clseis_team_sum_floats(team, slab->image + offset, self->tile.bin_count * slab->bin_floats, error));
     for (size_t i = 0; i < self->tile.bin_count; i++)
         slab->traces_taken[first + i] = self->dispatch.dealt;
 
@@ -135,8 +130,7 @@ static clseis_status finish_slab(engine *self, clseis_error *error)
         while (end < clseis_min(slab->bin_count, first + self->load.tile_bins) && taken[end] == taken[first])
             end++;
         clseis_tile_clear(&self->tile);
-        CLSEIS_TRY(
-            clseis_tile_fill(&self->tile, self->migration, slab->first_bin + first, end - first, error));
+        CLSEIS_TRY(clseis_tile_fill(&self->tile, self->migration, slab->first_bin + first, end - first, error));
         CLSEIS_TRY(clseis_crew_start(self->crew, &self->tile, error));
         while (taken[first] < self->migration->trace_count)
             CLSEIS_TRY(run_round(self, error));
@@ -173,9 +167,7 @@ static clseis_status migrate(engine *self, clseis_error *error)
 
 clseis_status clseis_engine_run(clseis_task *task, const clseis_migration *migration, clseis_error *error)
 {
-    engine self = { .task = task,
-                    .migration = migration,
-                    .slab = { .migration = migration, .team = task->team } };
+    engine self = { .task = task, .migration = migration, .slab = { .migration = migration, .team = task->team } };
     const clseis_status status = migrate(&self, error);
     clseis_crew_destroy(&self.crew);
     clseis_tile_clear(&self.tile);

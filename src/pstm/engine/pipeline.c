@@ -64,8 +64,8 @@ static void equip_slot(const clseis_pipeline *pipeline, batch_slot *slot)
     clseis_queue *queue = pipeline->prepare;
     slot->batch.migrants = clseis_queue_allocate(queue, traces * sizeof(clseis_migrant), NULL);
     slot->batch.records = clseis_staging_create(queue, traces * sizeof(clseis_trace_record));
-    slot->batch.samples = clseis_staging_create(
-        fft_queue(pipeline), traces * pipeline->setup.migration->trace_samples * sizeof(float));
+    slot->batch.samples =
+        clseis_staging_create(fft_queue(pipeline), traces * pipeline->setup.migration->trace_samples * sizeof(float));
     slot->records = clseis_buffer_create(queue, traces * sizeof(clseis_trace_record));
     slot->bank = clseis_buffer_create(queue, bank_bytes);
     if (pipeline->remote)
@@ -88,16 +88,14 @@ static clseis_status equip(clseis_pipeline *pipeline, clseis_error *error)
         pipeline->remote_bank =
             clseis_buffer_create(pipeline->remote, setup->load.batch_traces * pipeline->trace_bank_bytes);
     }
-    pipeline->maker =
-        clseis_bank_maker_create(fft_queue(pipeline), setup->migration, setup->load.batch_traces);
+    pipeline->maker = clseis_bank_maker_create(fft_queue(pipeline), setup->migration, setup->load.batch_traces);
     pipeline->sum = clseis_sum_create(pipeline->compute, setup->migration, setup->load.tile_bins);
     for (size_t i = 0; i < pipeline->slot_count; i++)
         equip_slot(pipeline, &pipeline->slots[i]);
     return first_failure(pipeline, error);
 }
 
-clseis_status clseis_pipeline_create(const clseis_pipeline_setup *setup, clseis_pipeline **out,
-                                     clseis_error *error)
+clseis_status clseis_pipeline_create(const clseis_pipeline_setup *setup, clseis_pipeline **out, clseis_error *error)
 {
     clseis_pipeline *pipeline = *out = calloc(1, sizeof *pipeline);
     if (!pipeline)
@@ -183,8 +181,7 @@ static clseis_status prepare(clseis_pipeline *pipeline, batch_slot *slot, clseis
         CLSEIS_TRY(clseis_queue_finish(queue, error));
         clseis_buffer_write(pipeline->prepare, slot->bank, 0, slot->relay, bytes);
     }
-    clseis_buffer_write(pipeline->prepare, slot->records, 0, batch->records,
-                        batch->count * sizeof *batch->records);
+    clseis_buffer_write(pipeline->prepare, slot->records, 0, batch->records, batch->count * sizeof *batch->records);
     clseis_queue_mark(pipeline->prepare, slot->marks[DELIVERED]);
     return clseis_queue_status(pipeline->prepare, error);
 }
@@ -214,8 +211,7 @@ clseis_status clseis_pipeline_feed(clseis_pipeline *pipeline, clseis_trace_run r
 clseis_status clseis_pipeline_drain(clseis_pipeline *pipeline, clseis_error *error)
 {
     for (size_t i = 0; i < pipeline->slot_count; i++)
-        CLSEIS_TRY(
-            retire(pipeline, &pipeline->slots[(pipeline->next_slot + i) % pipeline->slot_count], error));
+        CLSEIS_TRY(retire(pipeline, &pipeline->slots[(pipeline->next_slot + i) % pipeline->slot_count], error));
     return CLSEIS_OK;
 }
 
@@ -227,9 +223,8 @@ clseis_status clseis_pipeline_collect(clseis_pipeline *pipeline, float *total, c
 json_t *clseis_pipeline_describe(const clseis_pipeline *pipeline)
 {
     const clseis_device_facts *device = clseis_device_about(pipeline->setup.device);
-    json_t *record =
-        json_pack("{sI ss sI sI}", "number", (json_int_t)device->number, "name", device->name, "batches",
-                  (json_int_t)pipeline->batch_count, "traces", (json_int_t)pipeline->trace_count);
+    json_t *record = json_pack("{sI ss sI sI}", "number", (json_int_t)device->number, "name", device->name, "batches",
+                               (json_int_t)pipeline->batch_count, "traces", (json_int_t)pipeline->trace_count);
     for (int i = 0; i < ACTIVITY_COUNT; i++)
         json_object_set_new(record, activities[i].key, json_real(pipeline->spent_s[i]));
     return record;

@@ -14,12 +14,11 @@ enum {
 /* The curve is steepest where both legs are horizontal in the slowest rock: 2 spacing / velocity a trace. */
 static size_t count_levels(const clseis_migration *migration)
 {
-    const double *spacing = migration->operator.alias_spacing;
+    const double *spacing = migration->sum_operator.alias_spacing;
     double scale = INFINITY;
     for (size_t i = 0; i < migration->image.scale_count; i++)
         scale = fmin(scale, migration->image.scales[i]);
-    const double steepest =
-        2 * fmax(spacing[0], spacing[1]) / (migration->min_velocity * scale * migration->dt_s);
+    const double steepest = 2 * fmax(spacing[0], spacing[1]) / (migration->min_velocity * scale * migration->dt_s);
     return (size_t)fmin(1 + round(3 * log2(fmax(steepest, 1))), MAX_LEVELS);
 }
 
@@ -28,12 +27,10 @@ clseis_engine_sizes clseis_engine_measure(const clseis_migration *migration)
     const clseis_image_shape *image = &migration->image;
     const double first_sample = round(image->start_s / migration->dt_s);
     clseis_engine_sizes sizes = {
-        .lead_samples =
-            (size_t)(first_sample - CLSEIS_BLOCK_SAMPLES * floor(first_sample / CLSEIS_BLOCK_SAMPLES)),
+        .lead_samples = (size_t)(first_sample - CLSEIS_BLOCK_SAMPLES * floor(first_sample / CLSEIS_BLOCK_SAMPLES)),
         .planes = clseis_product(image->scale_count, image->plane_count),
         .level_count = count_levels(migration),
-        .bank_pitch =
-            clseis_round_up(CLSEIS_BANK_LEAD + migration->trace_samples + BANK_TAIL, CLSEIS_MAX_LANES),
+        .bank_pitch = clseis_round_up(CLSEIS_BANK_LEAD + migration->trace_samples + BANK_TAIL, CLSEIS_MAX_LANES),
     };
     sizes.block_count = clseis_divide_up(sizes.lead_samples + image->sample_count, CLSEIS_BLOCK_SAMPLES);
     sizes.bin_floats = clseis_product(sizes.planes, image->sample_count);
@@ -54,8 +51,7 @@ static size_t bytes_for_batches(const clseis_migration *migration, const clseis_
     const clseis_engine_sizes sizes = clseis_engine_measure(migration);
     const size_t slot_bytes =
         batch_traces * (sizeof(clseis_trace_record) + sizes.level_count * sizes.bank_pitch * sizeof(float));
-    return (migration->serial ? 1 : 2) * slot_bytes +
-           clseis_bank_maker_bytes(device, migration, batch_traces);
+    return (migration->serial ? 1 : 2) * slot_bytes + clseis_bank_maker_bytes(device, migration, batch_traces);
 }
 
 static size_t bytes_for_tile(const clseis_migration *migration, size_t tile_bins)
@@ -69,12 +65,10 @@ static size_t bytes_for_tile(const clseis_migration *migration, size_t tile_bins
 size_t clseis_engine_bytes(const clseis_migration *migration, const clseis_device_facts *device,
                            clseis_engine_load load)
 {
-    return bytes_for_batches(migration, device, load.batch_traces) +
-           bytes_for_tile(migration, load.tile_bins);
+    return bytes_for_batches(migration, device, load.batch_traces) + bytes_for_tile(migration, load.tile_bins);
 }
 
-static bool batch_fits(const clseis_migration *migration, const clseis_device_facts *device,
-                       clseis_engine_load load)
+static bool batch_fits(const clseis_migration *migration, const clseis_device_facts *device, clseis_engine_load load)
 {
     /* The largest buffer holds the bank's spectra. The kernels index the bank with an int. */
     const clseis_engine_sizes sizes = clseis_engine_measure(migration);
@@ -103,10 +97,8 @@ clseis_status clseis_engine_fit(const clseis_migration *migration, const clseis_
     while (load->batch_traces > 1 && !batch_fits(migration, device, *load))
         load->batch_traces = clseis_divide_up(load->batch_traces, 2);
 
-    const size_t shared_bytes = bytes_for_tile(migration, 0),
-                 bin_bytes = bytes_for_tile(migration, 1) - shared_bytes;
-    const size_t room =
-        device->memory_bytes - bytes_for_batches(migration, device, load->batch_traces) - shared_bytes;
+    const size_t shared_bytes = bytes_for_tile(migration, 0), bin_bytes = bytes_for_tile(migration, 1) - shared_bytes;
+    const size_t room = device->memory_bytes - bytes_for_batches(migration, device, load->batch_traces) - shared_bytes;
     const size_t buffer_bins = clseis_max(device->max_buffer_bytes / bin_bytes, 1);
     load->tile_bins = clseis_min(load->tile_bins, clseis_min(room / bin_bytes, buffer_bins));
     return CLSEIS_OK;

@@ -4,8 +4,7 @@
 #include "pstm/engine.h"
 #include "pstm/engine/records.h"
 
-/* A row of the bank starts this many samples before its trace, so that a block may begin before the record.
- */
+/* A row of the bank starts this many samples before its trace, so that a block may begin before the record. */
 enum { CLSEIS_BANK_LEAD = 24 };
 
 /* What follows from the migration alone. */

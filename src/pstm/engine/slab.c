@@ -23,8 +23,7 @@ static clseis_status place(clseis_slab *slab, size_t first_bin, size_t bin_count
     slab->traces_taken = calloc(rows, sizeof *slab->traces_taken);
     slab->base = calloc(rows, slab->bin_floats * sizeof(float));
     slab->image = calloc(rows, slab->bin_floats * sizeof(float));
-    return slab->traces_taken && slab->base && slab->image ? CLSEIS_OK
-                                                           : clseis_fail_memory(error, "the image");
+    return slab->traces_taken && slab->base && slab->image ? CLSEIS_OK : clseis_fail_memory(error, "the image");
 }
 
 static clseis_status load(clseis_slab *slab, clseis_error *error)
@@ -58,16 +57,15 @@ clseis_status clseis_slab_resume(clseis_slab *slab, clseis_error *error)
     CLSEIS_TRY(place(slab, bins[0], bins[1], error));
     if (loads)
         CLSEIS_TRY(load(slab, error));
-    return clseis_team_broadcast(slab->team, slab->traces_taken, slab->bin_count * sizeof *slab->traces_taken,
-                                 0, error);
+    return clseis_team_broadcast(slab->team, slab->traces_taken, slab->bin_count * sizeof *slab->traces_taken, 0,
+                                 error);
 }
 
 clseis_status clseis_slab_advance(clseis_slab *slab, size_t bin_count, clseis_error *error)
 {
     const clseis_migration *migration = slab->migration;
     for (size_t i = 0; slab->team->rank == 0 && i < slab->bin_count; i++)
-        CLSEIS_TRY(migration->deliver(migration->user, slab->first_bin + i,
-                                      slab->image + i * slab->bin_floats, error));
+        CLSEIS_TRY(migration->deliver(migration->user, slab->first_bin + i, slab->image + i * slab->bin_floats, error));
     if (bin_count > 0)
         CLSEIS_TRY(clseis_checkpoint_keep(slab->checkpoint, slab->image,
                                           slab->bin_count * slab->bin_floats * sizeof(float), error));

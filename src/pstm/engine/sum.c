@@ -51,24 +51,23 @@ double clseis_operator_taper(double degrees, double max_degrees)
 
 static clseis_operator_setup setup_for(const clseis_migration *migration, const clseis_engine_sizes *sizes)
 {
-    const clseis_operator *operator= & migration->operator;
+    const clseis_operator *chosen = &migration->sum_operator;
     const clseis_image_shape *image = &migration->image;
     const double planes_per_degree = image->angle_step_degrees == 0 ? 0 : 1 / image->angle_step_degrees;
     return (clseis_operator_setup){
         .first_time = (float)(image->start_s / migration->dt_s - (double)sizes->lead_samples),
         .max_aperture = (float)migration->max_aperture,
-        .alias2 = { (float)pow(operator->alias_spacing[0], 2), (float)pow(operator->alias_spacing[1], 2) },
-        .dip = taper_ending_at(operator->max_dip_degrees),
-        .stretch = taper_ending_at(operator->max_angle_degrees),
+        .alias2 = { (float)pow(chosen->alias_spacing[0], 2), (float)pow(chosen->alias_spacing[1], 2) },
+        .dip = taper_ending_at(chosen->max_dip_degrees),
+        .stretch = taper_ending_at(chosen->max_angle_degrees),
         .angle_scale = (float)(planes_per_degree * 180 / M_PI),
         .angle_offset = (float)(-planes_per_degree * image->first_angle_degrees),
-        .spreading = operator->spreading,
+        .spreading = chosen->spreading,
         .block_count = (uint32_t)sizes->block_count,
         .level_count = (uint32_t)sizes->level_count,
         .bank_pitch = (uint32_t)sizes->bank_pitch,
         .field_pitch = (uint32_t)sizes->field_pitch,
-        .medium_pitch =
-            (uint32_t)(migration->medium_is_uniform ? 0 : CLSEIS_FIELD_COUNT * sizes->field_pitch),
+        .medium_pitch = (uint32_t)(migration->medium_is_uniform ? 0 : CLSEIS_FIELD_COUNT * sizes->field_pitch),
         .image_pitch = (uint32_t)sizes->planes,
         .plane_count = (uint32_t)image->plane_count,
     };
@@ -85,8 +84,7 @@ static void create_kernel(clseis_sum *sum)
     }
     char defines[64];
     const size_t wanted = clseis_tuning_get(device, "pstm.gpu_group", 128, CLSEIS_BLOCK_SAMPLES, 512);
-    sum->group_size =
-        clseis_min(wanted, sum->device->max_group_size) / CLSEIS_BLOCK_SAMPLES * CLSEIS_BLOCK_SAMPLES;
+    sum->group_size = clseis_min(wanted, sum->device->max_group_size) / CLSEIS_BLOCK_SAMPLES * CLSEIS_BLOCK_SAMPLES;
     snprintf(defines, sizeof defines, "-DGROUP=%zu %s", sum->group_size, angles);
     sum->kernel = clseis_kernel_create(sum->queue, "pstm/sum_gpu.cl", "sum", defines);
 }
@@ -108,8 +106,7 @@ clseis_sum *clseis_sum_create(clseis_queue *queue, const clseis_migration *migra
     create_kernel(sum);
     sum->image = clseis_buffer_create(queue, max_bins * sizes.planes * row_floats * sizeof(float));
     sum->bins = clseis_buffer_create(queue, max_bins * sizeof(clseis_bin_record));
-    sum->medium =
-        clseis_buffer_create(queue, medium_count * CLSEIS_FIELD_COUNT * sizes.field_pitch * sizeof(float));
+    sum->medium = clseis_buffer_create(queue, medium_count * CLSEIS_FIELD_COUNT * sizes.field_pitch * sizeof(float));
     sum->collected = clseis_staging_create(queue, sum->collect_rows * row_floats * sizeof(float));
     return sum;
 }
@@ -129,27 +126,23 @@ static void launch(clseis_sum *sum, const clseis_buffer *records, const clseis_b
     const size_t wanted_items = 8 * sum->device->compute_units;
     const size_t bins_per_item = clseis_max(clseis_min(sum->bins_per_item, bin_count / wanted_items), 1);
     const size_t stretches = clseis_divide_up(block_count, CPU_MAX_BLOCKS);
-    const size_t blocks_per_item =
-        clseis_round_up(clseis_divide_up(block_count, stretches), CLSEIS_MAX_LANES);
+    const size_t blocks_per_item = clseis_round_up(clseis_divide_up(block_count, stretches), CLSEIS_MAX_LANES);
 
-    const clseis_argument arguments[] = { ARG_BUFFER(sum->image),  ARG_BUFFER(bank),
-                                          ARG_BUFFER(records),     ARG_BUFFER(sum->bins),
-                                          ARG_BUFFER(sum->medium), ARG_STRUCT(sum->setup),
+    const clseis_argument arguments[] = { ARG_BUFFER(sum->image),  ARG_BUFFER(bank),         ARG_BUFFER(records),
+                                          ARG_BUFFER(sum->bins),   ARG_BUFFER(sum->medium),  ARG_STRUCT(sum->setup),
                                           ARG_UINT(bins_per_item), ARG_UINT(blocks_per_item) };
     if (sum->device->form == CLSEIS_FORM_CPU) {
         const clseis_launch_shape shape = { .items = { clseis_divide_up(bin_count, bins_per_item),
                                                        clseis_divide_up(block_count, blocks_per_item) } };
         clseis_kernel_launch(sum->queue, sum->kernel, shape, arguments, CLSEIS_COUNT_OF(arguments));
     } else {
-        const clseis_launch_shape shape = { .items = { block_count * CLSEIS_BLOCK_SAMPLES / GPU_OUTPUTS,
-                                                       bin_count },
+        const clseis_launch_shape shape = { .items = { block_count * CLSEIS_BLOCK_SAMPLES / GPU_OUTPUTS, bin_count },
                                             .group = { sum->group_size } };
         clseis_kernel_launch(sum->queue, sum->kernel, shape, arguments, CLSEIS_COUNT_OF(arguments) - 2);
     }
 }
 
-void clseis_sum_add(clseis_sum *sum, const clseis_batch *batch, const clseis_buffer *records,
-                    const clseis_buffer *bank)
+void clseis_sum_add(clseis_sum *sum, const clseis_batch *batch, const clseis_buffer *records, const clseis_buffer *bank)
 {
     const clseis_migration *migration = sum->migration;
     clseis_operator_setup *setup = &sum->setup;
@@ -163,13 +156,12 @@ void clseis_sum_add(clseis_sum *sum, const clseis_batch *batch, const clseis_buf
     while (first < end && !clseis_reach_holds(&batch->reach, sum->tile->bins[end - 1].position))
         end--;
     const size_t most_bins = launch_contributions / (batch->count * migration->image.sample_count);
-    const size_t launch_bins =
-        clseis_min(clseis_max(most_bins, 1), UINT16_MAX); /* NVIDIA's limit on a second axis */
+    const size_t launch_bins = clseis_min(clseis_max(most_bins, 1), UINT16_MAX); /* NVIDIA's limit on a second axis */
 
     for (size_t k = 0; k < migration->image.scale_count; k++) {
         const double scale = migration->image.scales[k];
         setup->slowness2_scale = (float)(1 / (scale * scale));
-        setup->gain_scale = (float)(migration->operator.spreading == CLSEIS_POINT_2D ? 1 : 1 / scale);
+        setup->gain_scale = (float)(migration->sum_operator.spreading == CLSEIS_POINT_2D ? 1 : 1 / scale);
         setup->first_plane = (uint32_t)(k * migration->image.plane_count);
         for (size_t bin = first; bin < end; bin += launch_bins) {
             setup->first_bin = (uint32_t)bin;
@@ -181,8 +173,7 @@ void clseis_sum_add(clseis_sum *sum, const clseis_batch *batch, const clseis_buf
 
 clseis_status clseis_sum_collect(clseis_sum *sum, float *total, clseis_error *error)
 {
-    const size_t row_floats = sum->sizes.block_count * CLSEIS_BLOCK_SAMPLES,
-                 row_bytes = row_floats * sizeof(float);
+    const size_t row_floats = sum->sizes.block_count * CLSEIS_BLOCK_SAMPLES, row_bytes = row_floats * sizeof(float);
     const size_t row_count = sum->tile->bin_count * sum->sizes.planes,
                  sample_count = sum->migration->image.sample_count;
     for (size_t first = 0; first < row_count; first += sum->collect_rows) {

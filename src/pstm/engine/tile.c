@@ -25,7 +25,7 @@ bool clseis_box_is_near(const clseis_reach_box *box, const float point[2], float
 static double weight_factor(const clseis_migration *migration, double velocity)
 {
     const double half_plane = 1 / (2 * sqrt(2 * M_PI));
-    switch (migration->operator.spreading) {
+    switch (migration->sum_operator.spreading) {
     case CLSEIS_POINT_3D:
         return 1 / (4 * M_PI * velocity);
     case CLSEIS_POINT_2D:
@@ -35,8 +35,7 @@ static double weight_factor(const clseis_migration *migration, double velocity)
     }
 }
 
-static void fill_fields(const clseis_migration *migration, const clseis_knot *knots, size_t pitch,
-                        float *fields)
+static void fill_fields(const clseis_migration *migration, const clseis_knot *knots, size_t pitch, float *fields)
 {
     for (size_t k = 0; k < 2 * pitch; k++) {
         const clseis_knot *knot = &knots[k];
@@ -53,14 +52,13 @@ static void fill_fields(const clseis_migration *migration, const clseis_knot *kn
     }
 }
 
-clseis_status clseis_tile_fill(clseis_tile *tile, const clseis_migration *migration, size_t first_bin,
-                               size_t bin_count, clseis_error *error)
+clseis_status clseis_tile_fill(clseis_tile *tile, const clseis_migration *migration, size_t first_bin, size_t bin_count,
+                               clseis_error *error)
 {
     const clseis_engine_sizes sizes = clseis_engine_measure(migration);
     const size_t medium_count = migration->medium_is_uniform ? 1 : bin_count;
     const size_t bin_floats = CLSEIS_FIELD_COUNT * sizes.field_pitch, knot_count = 2 * sizes.field_pitch;
-    const double dt_s = migration->dt_s,
-                 start_s = migration->image.start_s - (double)sizes.lead_samples * dt_s;
+    const double dt_s = migration->dt_s, start_s = migration->image.start_s - (double)sizes.lead_samples * dt_s;
 
     *tile = (clseis_tile){ .first_bin = first_bin,
                            .bin_count = bin_count,
@@ -72,12 +70,10 @@ clseis_status clseis_tile_fill(clseis_tile *tile, const clseis_migration *migrat
     const bool allocated = tile->bins && tile->medium && knots;
     for (size_t i = 0; allocated && i < bin_count; i++) {
         const clseis_bin *bin = &migration->image.bins[first_bin + i];
-        tile->bins[i] =
-            (clseis_bin_record){ .position = { bin->x, bin->y }, .rise = (float)(bin->datum_s / dt_s) };
+        tile->bins[i] = (clseis_bin_record){ .position = { bin->x, bin->y }, .rise = (float)(bin->datum_s / dt_s) };
         clseis_box_include(&tile->bounds, tile->bins[i].position, 0);
         if (i < medium_count) {
-            migration->medium(migration->user, first_bin + i, start_s, CLSEIS_KNOT_SAMPLES * dt_s, knot_count,
-                              knots);
+            migration->medium(migration->user, first_bin + i, start_s, CLSEIS_KNOT_SAMPLES * dt_s, knot_count, knots);
             fill_fields(migration, knots, sizes.field_pitch, tile->medium + i * bin_floats);
         }
     }

@@ -11,8 +11,8 @@ typedef struct clseis_tile {
     size_t medium_floats;
 } clseis_tile;
 
-clseis_status clseis_tile_fill(clseis_tile *tile, const clseis_migration *migration, size_t first_bin,
-                               size_t bin_count, clseis_error *error);
+clseis_status clseis_tile_fill(clseis_tile *tile, const clseis_migration *migration, size_t first_bin, size_t bin_count,
+                               clseis_error *error);
 void clseis_tile_clear(clseis_tile *tile);
 
 #define CLSEIS_EMPTY_BOX ((clseis_reach_box){ { INFINITY, INFINITY }, { -INFINITY, -INFINITY } })
@@ -25,6 +25,5 @@ bool clseis_box_is_near(const clseis_reach_box *box, const float point[2], float
 
 static inline bool clseis_reach_holds(const clseis_reach_box *box, const float point[2])
 {
-    return point[0] >= box->low[0] && point[0] <= box->high[0] && point[1] >= box->low[1] &&
-           point[1] <= box->high[1];
+    return point[0] >= box->low[0] && point[0] <= box->high[0] && point[1] >= box->low[1] && point[1] <= box->high[1];
 }

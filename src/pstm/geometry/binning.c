@@ -14,8 +14,7 @@ clseis_index clseis_binning_locate(const clseis_binning *binning, const clseis_s
     clseis_index index = { 0 };
     if (binning->by_numbers) {
         index.i = clseis_progression_index(survey->numbers[binning->key], trace->numbers[binning->key]);
-        index.j = clseis_progression_index(survey->numbers[CLSEIS_INLINE_NUMBER],
-                                           trace->numbers[CLSEIS_INLINE_NUMBER]);
+        index.j = clseis_progression_index(survey->numbers[CLSEIS_INLINE_NUMBER], trace->numbers[CLSEIS_INLINE_NUMBER]);
     } else {
         index = clseis_grid_locate(&binning->grid, trace->midpoint);
     }
@@ -29,8 +28,7 @@ static bool numbers_agree(const clseis_binning *binning, const clseis_survey *su
     const clseis_grid *grid = &binning->grid;
     const double sine =
         clseis_point_cross(clseis_point_direction(grid->step[0]), clseis_point_direction(grid->step[1]));
-    if (fmin(clseis_grid_spacing(grid, 0), clseis_grid_spacing(grid, 1)) < survey->resolution / 100 ||
-        fabs(sine) < 0.5)
+    if (fmin(clseis_grid_spacing(grid, 0), clseis_grid_spacing(grid, 1)) < survey->resolution / 100 || fabs(sine) < 0.5)
         return false;
 
     double along = 0, across = 0;
@@ -40,8 +38,7 @@ static bool numbers_agree(const clseis_binning *binning, const clseis_survey *su
         along += (found.i - named.i) * (found.i - named.i);
         across += (found.j - named.j) * (found.j - named.j);
     }
-    const double max_across =
-        binning->is_line ? CLSEIS_MAX_LINE_WIDTH * (double)grid->size[0] : max_stray_bins;
+    const double max_across = binning->is_line ? CLSEIS_MAX_LINE_WIDTH * (double)grid->size[0] : max_stray_bins;
     return sqrt(along / (double)survey->used_count) < max_stray_bins &&
            sqrt(across / (double)survey->used_count) < max_across;
 }
@@ -69,8 +66,7 @@ static clseis_status try_numbers(const clseis_survey *survey, bool is_line, clse
 {
     const size_t columns = survey->numbers[key].count;
     const size_t rows = is_line ? 1 : survey->numbers[CLSEIS_INLINE_NUMBER].count;
-    if (binning->by_numbers || columns < 2 || (!is_line && rows < 2) ||
-        clseis_product(columns, rows) > CLSEIS_MAX_BINS)
+    if (binning->by_numbers || columns < 2 || (!is_line && rows < 2) || clseis_product(columns, rows) > CLSEIS_MAX_BINS)
         return CLSEIS_OK;
 
     for (int use_centres = 1; use_centres >= 0 && !binning->by_numbers; use_centres--) {
@@ -92,8 +88,7 @@ static clseis_point turn_towards_x(clseis_point direction)
     return direction * cexp(-I * M_PI_2 * floor(carg(direction) / M_PI_2 + 0.49));
 }
 
-static clseis_status fit_area_to_midpoints(const clseis_survey *survey, clseis_grid *grid,
-                                           clseis_error *error)
+static clseis_status fit_area_to_midpoints(const clseis_survey *survey, clseis_grid *grid, clseis_error *error)
 {
     clseis_directions directions;
     CLSEIS_TRY(clseis_outline_directions(survey, &directions, error));
@@ -143,8 +138,8 @@ static void fit_numbers(const clseis_survey *survey, clseis_binning *binning)
     }
 }
 
-clseis_status clseis_binning_fit(const clseis_survey *survey, clseis_dimensions dimensions,
-                                 clseis_binning *binning, clseis_error *error)
+clseis_status clseis_binning_fit(const clseis_survey *survey, clseis_dimensions dimensions, clseis_binning *binning,
+                                 clseis_error *error)
 {
     *binning = (clseis_binning){ 0 };
     if (dimensions != CLSEIS_2D)

@@ -4,12 +4,12 @@
 
 enum { MAX_PROJECTIONS = 16 };
 
-clseis_status clseis_grid_resize(clseis_grid *grid, double first_count, double second_count,
-                                 clseis_status status, const char *remedy, clseis_error *error)
+clseis_status clseis_grid_resize(clseis_grid *grid, double first_count, double second_count, clseis_status status,
+                                 const char *remedy, clseis_error *error)
 {
     if (!(first_count * second_count <= CLSEIS_MAX_BINS))
-        return clseis_fail(error, status, "a grid of %.0f x %.0f bins is beyond the limit of %d bins; %s",
-                           first_count, second_count, CLSEIS_MAX_BINS, remedy);
+        return clseis_fail(error, status, "a grid of %.0f x %.0f bins is beyond the limit of %d bins; %s", first_count,
+                           second_count, CLSEIS_MAX_BINS, remedy);
     grid->size[0] = (size_t)first_count;
     grid->size[1] = (size_t)second_count;
     return CLSEIS_OK;
@@ -59,8 +59,7 @@ clseis_index clseis_grid_locate(const clseis_grid *grid, clseis_point point)
                            clseis_point_cross(grid->step[0], point - grid->origin) / area };
 
     for (int round = 0; grid->path && round < MAX_PROJECTIONS; round++) {
-        const clseis_point miss =
-            (point - clseis_grid_point(grid, index)) / clseis_grid_tangent(grid, index.i);
+        const clseis_point miss = (point - clseis_grid_point(grid, index)) / clseis_grid_tangent(grid, index.i);
         index = (clseis_index){ index.i + creal(miss), cimag(miss) };
         if (fabs(creal(miss)) < 1e-5)
             break;

@@ -26,8 +26,8 @@ static inline size_t clseis_grid_bin_count(const clseis_grid *grid)
 }
 
 /* Sets the size, or refuses one beyond CLSEIS_MAX_BINS with `status` and the remedy. */
-clseis_status clseis_grid_resize(clseis_grid *grid, double first_count, double second_count,
-                                 clseis_status status, const char *remedy, clseis_error *error);
+clseis_status clseis_grid_resize(clseis_grid *grid, double first_count, double second_count, clseis_status status,
+                                 const char *remedy, clseis_error *error);
 
 /* Gives the grid a zeroed path. */
 clseis_status clseis_grid_add_path(clseis_grid *grid, clseis_error *error);

@@ -65,8 +65,7 @@ static clseis_status follow(const node *nodes, double scatter_bins, double toler
 }
 
 /* Returns the RMS distance of the points from their nodes. */
-static double gather_by_number(const clseis_survey *survey, clseis_bin_name key, bool use_centres,
-                               node *nodes)
+static double gather_by_number(const clseis_survey *survey, clseis_bin_name key, bool use_centres, node *nodes)
 {
     const clseis_progression numbers = survey->numbers[key];
     CLSEIS_FOR_EACH_TRACE (trace, survey) {
@@ -122,8 +121,7 @@ static clseis_point principal_direction(const clseis_survey *survey)
     }
     if (clseis_box_diagonal(survey->midpoints) < survey->resolution)
         return 1;
-    const clseis_point direction =
-        clseis_point_direction(csqrt(squares - sum * sum / (double)survey->used_count));
+    const clseis_point direction = clseis_point_direction(csqrt(squares - sum * sum / (double)survey->used_count));
     return clseis_point_dot(direction, clseis_point_at(1, 0.01)) < 0 ? -direction : direction;
 }
 
@@ -133,8 +131,8 @@ typedef struct widths {
 } widths;
 
 /* Cuts the survey into slices across `direction`, and fits a straight piece to the points in each. */
-static clseis_status measure_widths(const clseis_survey *survey, clseis_point direction,
-                                    clseis_interval extent, widths *found, clseis_error *error)
+static clseis_status measure_widths(const clseis_survey *survey, clseis_point direction, clseis_interval extent,
+                                    widths *found, clseis_error *error)
 {
     const double start = extent.min - survey->offsets.max / 2;
     const double length = clseis_interval_length(extent) + survey->offsets.max + survey->resolution;
@@ -148,8 +146,7 @@ static clseis_status measure_widths(const clseis_survey *survey, clseis_point di
         const clseis_point half = survey->placing == CLSEIS_BY_STATIONS ? trace.half_offset : 0;
         for (int kind = 0; kind < 3; kind++) {
             const clseis_point point = (trace.midpoint + (kind - 1) * half) * conj(direction);
-            const size_t slice =
-                clseis_nearest_of((creal(point) - start) / length * (double)count - 0.5, count);
+            const size_t slice = clseis_nearest_of((creal(point) - start) / length * (double)count - 0.5, count);
             clseis_fit_add(&slices[slice][kind], creal(point), 0, cimag(point), 1);
         }
     }
@@ -163,17 +160,15 @@ static clseis_status measure_widths(const clseis_survey *survey, clseis_point di
     return CLSEIS_OK;
 }
 
-static clseis_status follow_midpoints(const clseis_survey *survey, clseis_point direction,
-                                      const clseis_spacing *along, double width, clseis_grid *grid,
-                                      clseis_error *error)
+static clseis_status follow_midpoints(const clseis_survey *survey, clseis_point direction, const clseis_spacing *along,
+                                      double width, clseis_grid *grid, clseis_error *error)
 {
     node *nodes = calloc(along->count + 1, sizeof *nodes);
     if (!nodes)
         return clseis_fail_memory(error, "the bins of the line");
     CLSEIS_FOR_EACH_TRACE (trace, survey) { /* shared between two bins, so that none is on an edge */
         const clseis_point point = trace.midpoint * conj(direction);
-        const double i =
-            fmin(fmax((creal(point) - along->first) / along->step, 0), (double)(along->count - 1));
+        const double i = fmin(fmax((creal(point) - along->first) / along->step, 0), (double)(along->count - 1));
         const double shares[2] = { 1 - (i - floor(i)), i - floor(i) };
         for (size_t side = 0; side < 2; side++) {
             nodes[(size_t)i + side].weight += shares[side];
@@ -182,8 +177,7 @@ static clseis_status follow_midpoints(const clseis_survey *survey, clseis_point 
     }
     average(nodes, along->count);
     for (size_t i = 0; i < along->count; i++)
-        nodes[i].sum =
-            direction * clseis_point_at(along->first + (double)i * along->step, creal(nodes[i].sum));
+        nodes[i].sum = direction * clseis_point_at(along->first + (double)i * along->step, creal(nodes[i].sum));
 
     grid->step[0] = direction * along->step;
     const clseis_status status = follow(nodes, width / along->step, survey->resolution, grid, error);
@@ -208,7 +202,6 @@ clseis_status clseis_line_fit_midpoints(const clseis_survey *survey, bool insist
         return CLSEIS_OK;
 
     clseis_spacing_complete(survey, length / (double)survey->used_count, &along);
-    CLSEIS_TRY(
-        clseis_grid_resize(grid, (double)along.count, 1, CLSEIS_BAD_INPUT, CLSEIS_BINNING_REMEDY, error));
+    CLSEIS_TRY(clseis_grid_resize(grid, (double)along.count, 1, CLSEIS_BAD_INPUT, CLSEIS_BINNING_REMEDY, error));
     return follow_midpoints(survey, direction, &along, width.midpoints, grid, error);
 }

@@ -68,8 +68,7 @@ static void rank_edges(const outline *shape, clseis_directions *directions)
     }
 }
 
-clseis_status clseis_outline_directions(const clseis_survey *survey, clseis_directions *directions,
-                                        clseis_error *error)
+clseis_status clseis_outline_directions(const clseis_survey *survey, clseis_directions *directions, clseis_error *error)
 {
     outline shape = { 0 };
     bool allocated = true;

@@ -81,8 +81,7 @@ static double measure(const clseis_footprint *trace, clseis_point direction)
     return direction == 0 ? trace->offset : clseis_point_dot(trace->midpoint, direction);
 }
 
-static void fill(const clseis_survey *survey, clseis_point direction, clseis_interval extent,
-                 histogram *values)
+static void fill(const clseis_survey *survey, clseis_point direction, clseis_interval extent, histogram *values)
 {
     const size_t bar_count = values->count;
     const double bars_per_unit = (double)(bar_count - 1) / clseis_interval_length(extent);
@@ -125,14 +124,13 @@ static clseis_status find(const clseis_survey *survey, clseis_point direction, c
     return allocated ? CLSEIS_OK : clseis_fail_memory(error, "a histogram of the geometry");
 }
 
-clseis_status clseis_spacing_of_midpoints(const clseis_survey *survey, clseis_point direction,
-                                          clseis_spacing *spacing, clseis_error *error)
+clseis_status clseis_spacing_of_midpoints(const clseis_survey *survey, clseis_point direction, clseis_spacing *spacing,
+                                          clseis_error *error)
 {
     return find(survey, direction, spacing, error);
 }
 
-clseis_status clseis_spacing_of_offsets(const clseis_survey *survey, clseis_spacing *spacing,
-                                        clseis_error *error)
+clseis_status clseis_spacing_of_offsets(const clseis_survey *survey, clseis_spacing *spacing, clseis_error *error)
 {
     return find(survey, 0, spacing, error);
 }

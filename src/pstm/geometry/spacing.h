@@ -12,11 +12,10 @@ typedef struct clseis_spacing {
 } clseis_spacing;
 
 /* Of the midpoints' components along a unit vector. */
-clseis_status clseis_spacing_of_midpoints(const clseis_survey *survey, clseis_point direction,
-                                          clseis_spacing *spacing, clseis_error *error);
+clseis_status clseis_spacing_of_midpoints(const clseis_survey *survey, clseis_point direction, clseis_spacing *spacing,
+                                          clseis_error *error);
 
-clseis_status clseis_spacing_of_offsets(const clseis_survey *survey, clseis_spacing *spacing,
-                                        clseis_error *error);
+clseis_status clseis_spacing_of_offsets(const clseis_survey *survey, clseis_spacing *spacing, clseis_error *error);
 
 /* Where the values set no step, centres nodes on them, a customary bin size apart. `mean_gap` is the distance
  * between neighbouring midpoints if they were evenly spread. */

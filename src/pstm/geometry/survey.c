@@ -83,12 +83,10 @@ static void count_trace(clseis_survey *survey, census *all, const clseis_header 
     clseis_interval_add(&survey->receiver_elevations, header->receiver_elevation);
 }
 
-static clseis_status take_census(clseis_survey *survey, clseis_monitor *monitor, census *all,
-                                 clseis_error *error)
+static clseis_status take_census(clseis_survey *survey, clseis_monitor *monitor, census *all, clseis_error *error)
 {
     const size_t total = clseis_source_trace_count(survey->source);
-    const size_t block =
-        clseis_min(clseis_divide_up(BLOCK_SAMPLES, survey->layout.sample_count), MAX_BLOCK_TRACES);
+    const size_t block = clseis_min(clseis_divide_up(BLOCK_SAMPLES, survey->layout.sample_count), MAX_BLOCK_TRACES);
     clseis_header *headers = malloc(block * sizeof *headers);
     float *samples = malloc(block * survey->layout.sample_count * sizeof *samples);
     clseis_status status = headers && samples ? CLSEIS_OK : clseis_fail_memory(error, "a block of traces");
@@ -138,9 +136,8 @@ static clseis_status choose_placing(clseis_survey *survey, const census *all, cl
     const bool centres_move = clseis_box_diagonal(all->centres) > 0;
     const bool lacks_receivers = !receivers_move && all->first.receiver == 0 && all->offset_words == 0;
     const bool has_stations = all->count == 1 || receivers_move || (sources_move && !lacks_receivers);
-    survey->stacked =
-        survey->options->stacked ||
-        (has_stations ? all->distances == 0 : all->offset_words == 0 || has_single_fold(survey, all));
+    survey->stacked = survey->options->stacked ||
+                      (has_stations ? all->distances == 0 : all->offset_words == 0 || has_single_fold(survey, all));
 
     if (has_stations && !(survey->options->stacked && centres_move))
         survey->placing = CLSEIS_BY_STATIONS;
@@ -148,8 +145,7 @@ static clseis_status choose_placing(clseis_survey *survey, const census *all, cl
         survey->placing = CLSEIS_BY_CENTRE;
     else if (sources_move)
         survey->placing = CLSEIS_BY_SOURCE;
-    else if (survey->numbers[CLSEIS_INLINE_NUMBER].count > 1 &&
-             survey->numbers[CLSEIS_CROSSLINE_NUMBER].count > 1)
+    else if (survey->numbers[CLSEIS_INLINE_NUMBER].count > 1 && survey->numbers[CLSEIS_CROSSLINE_NUMBER].count > 1)
         survey->placing = CLSEIS_BY_LINE_NUMBERS;
     else if (survey->numbers[CLSEIS_CDP_NUMBER].count > 1)
         survey->placing = CLSEIS_BY_CDP_NUMBER;
@@ -203,13 +199,11 @@ static clseis_point midpoint_of(const clseis_survey *survey, const record *kept)
         return kept->source;
 
     const clseis_reals *bin = &survey->options->bin;
-    const clseis_bin_name along =
-        survey->placing == CLSEIS_BY_CDP_NUMBER ? CLSEIS_CDP_NUMBER : CLSEIS_CROSSLINE_NUMBER;
+    const clseis_bin_name along = survey->placing == CLSEIS_BY_CDP_NUMBER ? CLSEIS_CDP_NUMBER : CLSEIS_CROSSLINE_NUMBER;
     const double i = clseis_progression_index(survey->numbers[along], kept->numbers[along]);
     const double j =
         clseis_progression_index(survey->numbers[CLSEIS_INLINE_NUMBER], kept->numbers[CLSEIS_INLINE_NUMBER]);
-    return clseis_point_at(i * bin->values[0],
-                           along == CLSEIS_CDP_NUMBER ? 0 : j * bin->values[bin->count - 1]);
+    return clseis_point_at(i * bin->values[0], along == CLSEIS_CDP_NUMBER ? 0 : j * bin->values[bin->count - 1]);
 }
 
 static bool place(const clseis_survey *survey, const record *kept, clseis_footprint *trace)
@@ -238,8 +232,7 @@ static clseis_status measure_extents(clseis_survey *survey, clseis_error *error)
     }
     CLSEIS_TRY(clseis_survey_check_walks(survey, error));
     if (survey->used_count == 0)
-        return clseis_fail(error, CLSEIS_BAD_OPTION,
-                           "no trace of %s has an offset within --offset-range %g:%g",
+        return clseis_fail(error, CLSEIS_BAD_OPTION, "no trace of %s has an offset within --offset-range %g:%g",
                            clseis_source_name(survey->source), survey->options->offset_range.first,
                            survey->options->offset_range.last);
 
@@ -249,8 +242,8 @@ static clseis_status measure_extents(clseis_survey *survey, clseis_error *error)
     return CLSEIS_OK;
 }
 
-clseis_status clseis_survey_read(clseis_source *source, const clseis_pstm_options *options,
-                                 clseis_monitor *monitor, clseis_survey *survey, clseis_error *error)
+clseis_status clseis_survey_read(clseis_source *source, const clseis_pstm_options *options, clseis_monitor *monitor,
+                                 clseis_survey *survey, clseis_error *error)
 {
     const clseis_interval none = CLSEIS_EMPTY_INTERVAL;
     *survey = (clseis_survey){
@@ -286,8 +279,7 @@ clseis_status clseis_survey_read(clseis_source *source, const clseis_pstm_option
     if (survey->placing == CLSEIS_BY_STATIONS)
         CLSEIS_TRY(check_stations(survey, &all, monitor, error));
     clseis_levels_advise(&all.levels, options, monitor);
-    survey->burst_limit =
-        options->keep_bursts ? INFINITY : clseis_levels_burst_limit(&all.levels, source, monitor);
+    survey->burst_limit = options->keep_bursts ? INFINITY : clseis_levels_burst_limit(&all.levels, source, monitor);
     return measure_extents(survey, error);
 }
 

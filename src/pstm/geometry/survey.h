@@ -10,11 +10,7 @@
 #include <stdio.h>
 
 /* The numbers that name a bin. */
-typedef enum clseis_bin_name {
-    CLSEIS_CDP_NUMBER,
-    CLSEIS_CROSSLINE_NUMBER,
-    CLSEIS_INLINE_NUMBER
-} clseis_bin_name;
+typedef enum clseis_bin_name { CLSEIS_CDP_NUMBER, CLSEIS_CROSSLINE_NUMBER, CLSEIS_INLINE_NUMBER } clseis_bin_name;
 enum { CLSEIS_BIN_NAMES = 3 };
 
 typedef struct clseis_footprint {
@@ -61,8 +57,8 @@ typedef struct clseis_survey {
 } clseis_survey;
 
 /* Reads every sample too, so that a bad one is refused before the long work. `survey` starts zeroed. */
-clseis_status clseis_survey_read(clseis_source *source, const clseis_pstm_options *options,
-                                 clseis_monitor *monitor, clseis_survey *survey, clseis_error *error);
+clseis_status clseis_survey_read(clseis_source *source, const clseis_pstm_options *options, clseis_monitor *monitor,
+                                 clseis_survey *survey, clseis_error *error);
 void clseis_survey_release(clseis_survey *survey);
 
 /* False for a trace that is not used. Any thread may call this. */

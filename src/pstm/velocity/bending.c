@@ -4,8 +4,7 @@
 
 #include <math.h>
 
-/* Node k is at k^2 times this: close together where a mean changes quickly, 32 ms apart at 1 s, and on to 65
- * s. */
+/* Node k is at k^2 times this: close together where a mean changes quickly, 32 ms apart at 1 s, and on to 65 s. */
 static const double first_node_s = 0.00025;
 
 /* Dix's formula spans this many more nodes on each side, which smooths rough picks. */
@@ -43,17 +42,16 @@ void clseis_bending_find(const clseis_field *rms, size_t bin, double end_s, clse
     bending->nodes[0] = (clseis_moments){ 1, 1 };
     for (size_t k = 1; k <= last; k++) {
         const size_t reach = clseis_min(SMOOTHING_NODES, k - 1), top = k - 1 - reach, base = k + reach;
-        const double dix = (squares[base] * node_time(base) - squares[top] * node_time(top)) /
-                           (node_time(base) - node_time(top));
-        const double square = clamp(dix, slowest_layer * slowest_layer * squares[k],
-                                    fastest_layer * fastest_layer * squares[k]);
+        const double dix =
+            (squares[base] * node_time(base) - squares[top] * node_time(top)) / (node_time(base) - node_time(top));
+        const double square =
+            clamp(dix, slowest_layer * slowest_layer * squares[k], fastest_layer * fastest_layer * squares[k]);
         const double time_s = node_time(k), thickness_s = time_s - node_time(k - 1);
         second += thickness_s * square;
         fourth += thickness_s * square * square;
         sixth += thickness_s * square * square * square;
         const double slowness = time_s / second; /* 1 / <v^2> */
-        bending->nodes[k] =
-            (clseis_moments){ fourth * slowness / second, sixth * slowness * slowness / second };
+        bending->nodes[k] = (clseis_moments){ fourth * slowness / second, sixth * slowness * slowness / second };
     }
 }
 
@@ -71,8 +69,7 @@ clseis_moments clseis_bending_at(const clseis_bending *bending, double time_s)
  * and Tsvankin, 1 + 2 eta. */
 void clseis_knot_bend(clseis_knot *knot, clseis_moments moments, double eta)
 {
-    const double fourth = moments.fourth * (1 + 8 * eta),
-                 sixth = moments.sixth * (1 + 8 * eta + 96 * eta * eta);
+    const double fourth = moments.fourth * (1 + 8 * eta), sixth = moments.sixth * (1 + 8 * eta + 96 * eta * eta);
     const double quartic = (fourth - 1) / 4;
     if (fabs(quartic) < 1e-7) {
         knot->quartic = knot->bound = 0;

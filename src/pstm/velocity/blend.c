@@ -6,9 +6,8 @@
 
 static const char what[] = "the weights of the velocity functions";
 
-static clseis_status share_bins(const clseis_sites *sites, const clseis_chart *chart,
-                                const clseis_places *places, clseis_monitor *monitor, clseis_blend *blend,
-                                clseis_error *error)
+static clseis_status share_bins(const clseis_sites *sites, const clseis_chart *chart, const clseis_places *places,
+                                clseis_monitor *monitor, clseis_blend *blend, clseis_error *error)
 {
     const size_t bin_count = places->size[0] * places->size[1];
     size_t capacity = 0;
@@ -22,11 +21,9 @@ static clseis_status share_bins(const clseis_sites *sites, const clseis_chart *c
             blend->shares = shares;
         }
         blend->starts[bin + 1] =
-            start +
-            clseis_sites_share(sites, clseis_chart_point(chart, &places->items[bin]), blend->shares + start);
+            start + clseis_sites_share(sites, clseis_chart_point(chart, &places->items[bin]), blend->shares + start);
         if (bin % 65536 == 65535)
-            CLSEIS_TRY(
-                clseis_progress(monitor, "interpolating velocity", (double)bin / (double)bin_count, error));
+            CLSEIS_TRY(clseis_progress(monitor, "interpolating velocity", (double)bin / (double)bin_count, error));
     }
     return CLSEIS_OK;
 }
@@ -50,8 +47,8 @@ static clseis_status interpolate(const clseis_locations *locations, const clseis
 }
 
 /* A volume whose headers say nothing can only be laid on the grid trace by trace. */
-static clseis_status pair_in_order(const clseis_locations *locations, size_t bin_count,
-                                   clseis_monitor *monitor, clseis_blend *blend, clseis_error *error)
+static clseis_status pair_in_order(const clseis_locations *locations, size_t bin_count, clseis_monitor *monitor,
+                                   clseis_blend *blend, clseis_error *error)
 {
     if (locations->count != bin_count)
         return clseis_fail(error, CLSEIS_BAD_INPUT,
@@ -104,9 +101,8 @@ clseis_status clseis_blend_create(const clseis_locations *locations, const clsei
 
     clseis_chart chart;
     CLSEIS_TRY(clseis_chart_choose(locations, places, monitor, &chart, error));
-    CLSEIS_TRY(chart.key == CLSEIS_AT_NOTHING
-                   ? pair_in_order(locations, bin_count, monitor, blend, error)
-                   : interpolate(locations, &chart, places, monitor, blend, error));
+    CLSEIS_TRY(chart.key == CLSEIS_AT_NOTHING ? pair_in_order(locations, bin_count, monitor, blend, error)
+                                              : interpolate(locations, &chart, places, monitor, blend, error));
     return number_the_used(locations->count, blend->starts[bin_count], blend, error);
 }
 

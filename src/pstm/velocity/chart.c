@@ -2,16 +2,14 @@
 
 #include <stdio.h>
 
-/* Locations this far off the grid, as a share of the larger of the two, count as touching it, and as missing
- * it. */
+/* Locations this far off the grid, as a share of the larger of the two, count as touching it, and as missing it. */
 static const double touching = 0.05, missing = 1;
 
 static clseis_point key_of(clseis_locator key, const clseis_place *place)
 {
     if (key == CLSEIS_AT_COORDINATES)
         return clseis_point_at(place->x, place->y);
-    return key == CLSEIS_AT_LINES ? clseis_point_at(place->inline_number, place->crossline_number)
-                                  : place->cdp;
+    return key == CLSEIS_AT_LINES ? clseis_point_at(place->inline_number, place->crossline_number) : place->cdp;
 }
 
 clseis_point clseis_chart_point(const clseis_chart *chart, const clseis_place *place)
@@ -87,8 +85,7 @@ static double gap_between(clseis_interval a, clseis_interval b)
 
 /* Whether the grid is a line that never turns back, with the locations strung along it. Only their distance
  * along it then matters, and neither its bends nor rounded coordinates may disturb the interpolation. */
-static bool is_strung_along(const clseis_chart *chart, const clseis_places *places, clseis_box file,
-                            clseis_box grid)
+static bool is_strung_along(const clseis_chart *chart, const clseis_places *places, clseis_box file, clseis_box grid)
 {
     const double margin = 0.01 * clseis_interval_length(file.x);
     if (places->size[1] > 1 || file.y.min < grid.y.min - margin || file.y.max > grid.y.max + margin)
@@ -149,8 +146,8 @@ static range_text range_in_words(clseis_locator key, const clseis_place *items, 
     return words;
 }
 
-static clseis_status report(const clseis_locations *locations, const clseis_places *places,
-                            const candidate *best, clseis_monitor *monitor, clseis_error *error)
+static clseis_status report(const clseis_locations *locations, const clseis_places *places, const candidate *best,
+                            clseis_monitor *monitor, clseis_error *error)
 {
     const char *path = locations->path, *quantity = locations->quantity;
     const range_text file = range_in_words(best->chart.key, locations->items, locations->count);
@@ -166,8 +163,8 @@ static clseis_status report(const clseis_locations *locations, const clseis_plac
                            "coordinates, or check what a table's columns hold (--%s-columns)",
                            path, quantity, file.text, grid.text, quantity);
     if (best->gap > touching)
-        clseis_warn(monitor, "%s gives %s at %s, outside the image at %s; the nearest functions are used",
-                    path, quantity, file.text, grid.text);
+        clseis_warn(monitor, "%s gives %s at %s, outside the image at %s; the nearest functions are used", path,
+                    quantity, file.text, grid.text);
     else
         clseis_note(monitor, "%s: interpolated from %s to the image at %s", path, file.text, grid.text);
     return CLSEIS_OK;
@@ -189,7 +186,6 @@ clseis_status clseis_chart_choose(const clseis_locations *locations, const clsei
         clseis_warn(monitor,
                     "%s: its locations fit the image both as x, y and as inline, crossline, and are taken as "
                     "the %s; a table can say which with --%s-columns",
-                    locations->path, chart->key == CLSEIS_AT_LINES ? "latter" : "former",
-                    locations->quantity);
+                    locations->path, chart->key == CLSEIS_AT_LINES ? "latter" : "former", locations->quantity);
     return chart->key == CLSEIS_AT_NOTHING ? CLSEIS_OK : report(locations, places, &best, monitor, error);
 }

@@ -3,12 +3,7 @@
 
 #include "pstm/velocity/blend.h"
 
-typedef enum clseis_locator {
-    CLSEIS_AT_COORDINATES,
-    CLSEIS_AT_LINES,
-    CLSEIS_AT_CDP,
-    CLSEIS_AT_NOTHING
-} clseis_locator;
+typedef enum clseis_locator { CLSEIS_AT_COORDINATES, CLSEIS_AT_LINES, CLSEIS_AT_CDP, CLSEIS_AT_NOTHING } clseis_locator;
 
 typedef struct clseis_chart {
     clseis_locator key;

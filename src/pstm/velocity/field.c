@@ -3,8 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Beyond this many samples in all, functions are sampled more coarsely, but not below the second count each.
- */
+/* Beyond this many samples in all, functions are sampled more coarsely, but not below the second count each. */
 static const double sample_budget = 1 << 27, fewest_samples = 128;
 
 clseis_status clseis_field_allocate(clseis_field *field, double step_s, double end_s, clseis_error *error)

@@ -15,8 +15,7 @@ typedef struct clseis_field {
     bool came_in_feet;
 } clseis_field;
 
-/* Allocates a function for each used location, sampled to `end_s` at `step_s`, or coarser if memory demands.
- */
+/* Allocates a function for each used location, sampled to `end_s` at `step_s`, or coarser if memory demands. */
 clseis_status clseis_field_allocate(clseis_field *field, double step_s, double end_s, clseis_error *error);
 void clseis_field_release(clseis_field *field);
 

@@ -8,13 +8,13 @@
 /* Farther out, squared distances lose the bins. */
 static const double farthest = 1e12;
 
-clseis_status clseis_field_from_number(const clseis_field_request *request, double number,
-                                       clseis_field *field, clseis_error *error)
+clseis_status clseis_field_from_number(const clseis_field_request *request, double number, clseis_field *field,
+                                       clseis_error *error)
 {
     const clseis_meaning meaning = clseis_meaning_settle(request, CLSEIS_SURVEY_UNIT_PER_S, false);
     if (!clseis_meaning_allows(&meaning, number))
-        return clseis_meaning_refuse(&meaning, CLSEIS_BAD_OPTION, meaning.is_eta ? "--eta" : "--velocity",
-                                     number, "", error);
+        return clseis_meaning_refuse(&meaning, CLSEIS_BAD_OPTION, meaning.is_eta ? "--eta" : "--velocity", number, "",
+                                     error);
     const double time_s = 0, value = number * meaning.factor;
     field->blend.used_count = 1;
     CLSEIS_TRY(clseis_field_allocate(field, 1, 1, error));
@@ -32,23 +32,21 @@ static clseis_status check_picks(const clseis_field_request *request, const clse
             fabs(at->x) + fabs(at->y) + fabs(at->cdp) + fabs(at->inline_number) + fabs(at->crossline_number);
         if (size > farthest)
             return clseis_fail(error, CLSEIS_BAD_INPUT,
-                               "%s, line %zu: a location of %g is beyond the limit of %g; correct it", path,
-                               pick->line, size, farthest);
+                               "%s, line %zu: a location of %g is beyond the limit of %g; correct it", path, pick->line,
+                               size, farthest);
         if (clseis_meaning_allows(meaning, pick->value))
             continue;
         char where[600], advice[100] = "";
         snprintf(where, sizeof where, "%s, line %zu", path, pick->line);
         if (picks->columns_are_guessed)
-            snprintf(advice, sizeof advice,
-                     ", or if it is not in the last column, name the columns with --%s-columns",
+            snprintf(advice, sizeof advice, ", or if it is not in the last column, name the columns with --%s-columns",
                      clseis_picks_quantity(&request->picks));
         return clseis_meaning_refuse(meaning, CLSEIS_BAD_INPUT, where, pick->value, advice, error);
     }
     return CLSEIS_OK;
 }
 
-/* V^2 t is the integral of the interval velocity squared, so it cannot fall. A slip of the pen often makes
- * it. */
+/* V^2 t is the integral of the interval velocity squared, so it cannot fall. A slip of the pen often makes it. */
 static void warn_of_inversions(const clseis_field_request *request, const clseis_picks *picks)
 {
     const clseis_pick *first = NULL;
@@ -57,8 +55,7 @@ static void warn_of_inversions(const clseis_field_request *request, const clseis
         end = clseis_picks_function_end(picks, start);
         for (const clseis_pick *pick = picks->items + start + 1; pick < picks->items + end; pick++)
             if (pick->time_s > 0 &&
-                pick->value * pick->value * pick->time_s <
-                    pick[-1].value * pick[-1].value * pick[-1].time_s &&
+                pick->value * pick->value * pick->time_s < pick[-1].value * pick[-1].value * pick[-1].time_s &&
                 count++ == 0)
                 first = pick;
     }
@@ -77,9 +74,8 @@ typedef struct functions {
     double *times_s, *values;
 } functions;
 
-static clseis_status fill(const clseis_field_request *request, const clseis_picks *picks,
-                          const clseis_meaning *meaning, functions *all, clseis_field *field,
-                          clseis_error *error)
+static clseis_status fill(const clseis_field_request *request, const clseis_picks *picks, const clseis_meaning *meaning,
+                          functions *all, clseis_field *field, clseis_error *error)
 {
     for (size_t start = 0; start < picks->count; all->starts[++all->count] = start) {
         all->places[all->count] = picks->items[start].place;
@@ -92,23 +88,23 @@ static clseis_status fill(const clseis_field_request *request, const clseis_pick
         end_s = fmax(end_s, all->times_s[i]);
     }
 
-    const clseis_locations locations = { request->picks.path, clseis_picks_quantity(&request->picks),
-                                         all->count, all->places, picks->pair_is_unnamed };
+    const clseis_locations locations = { request->picks.path, clseis_picks_quantity(&request->picks), all->count,
+                                         all->places, picks->pair_is_unnamed };
     CLSEIS_TRY(clseis_blend_create(&locations, request->places, request->monitor, &field->blend, error));
     /* Sampling rounds the corners at the picks; shallow surveys have sharper ones. */
     CLSEIS_TRY(clseis_field_allocate(field, end_s < 1 ? 0.00025 : 0.002, end_s, error));
     for (size_t i = 0; i < field->blend.used_count; i++) {
         const size_t *start = &all->starts[field->blend.used[i]];
-        clseis_field_set(field, i,
-                         &(clseis_curve){ start[1] - start[0], all->times_s + start[0],
-                                          all->values + start[0], meaning->type });
+        clseis_field_set(
+            field, i,
+            &(clseis_curve){ start[1] - start[0], all->times_s + start[0], all->values + start[0], meaning->type });
     }
     clseis_field_finish(field);
     return CLSEIS_OK;
 }
 
-static clseis_status use_picks(const clseis_field_request *request, const clseis_picks *picks,
-                               clseis_field *field, clseis_error *error)
+static clseis_status use_picks(const clseis_field_request *request, const clseis_picks *picks, clseis_field *field,
+                               clseis_error *error)
 {
     const clseis_meaning meaning = clseis_meaning_settle(request, picks->unit, picks->are_interval);
     CLSEIS_TRY(check_picks(request, picks, &meaning, error));

@@ -1,5 +1,4 @@
-/* A field from SEG-Y or SU traces, on any grid and time axis. Only the traces that the image needs are kept.
- */
+/* A field from SEG-Y or SU traces, on any grid and time axis. Only the traces that the image needs are kept. */
 #include "base/sizes.h"
 #include "pstm/velocity/load.h"
 
@@ -29,12 +28,10 @@ static clseis_place place_of(const clseis_header *header)
     const bool has_cdp_coordinates = header->cdp_x != 0 || header->cdp_y != 0;
     const double receiver_share = header->receiver_x != 0 || header->receiver_y != 0 ? 0.5 : 0;
     return (clseis_place){
-        .x = has_cdp_coordinates
-                 ? header->cdp_x
-                 : header->source_x + receiver_share * (header->receiver_x - header->source_x),
-        .y = has_cdp_coordinates
-                 ? header->cdp_y
-                 : header->source_y + receiver_share * (header->receiver_y - header->source_y),
+        .x = has_cdp_coordinates ? header->cdp_x
+                                 : header->source_x + receiver_share * (header->receiver_x - header->source_x),
+        .y = has_cdp_coordinates ? header->cdp_y
+                                 : header->source_y + receiver_share * (header->receiver_y - header->source_y),
         .cdp = header->cdp,
         .inline_number = header->inline_number,
         .crossline_number = header->crossline_number,
@@ -55,8 +52,8 @@ static clseis_status locate_traces(volume *file, clseis_error *error)
             file->end_s = fmax(file->end_s, file->headers[i].start_s + length_s);
         }
         if (first > 0)
-            CLSEIS_TRY(clseis_progress(file->request->monitor, stage,
-                                       0.5 * (double)first / (double)file->trace_count, error));
+            CLSEIS_TRY(
+                clseis_progress(file->request->monitor, stage, 0.5 * (double)first / (double)file->trace_count, error));
     }
     if (file->live_count == 0 || file->live_count > UINT32_MAX)
         return clseis_fail(error, CLSEIS_BAD_INPUT, "%s has %zu live traces; it needs 1 to %u",
@@ -64,8 +61,7 @@ static clseis_status locate_traces(volume *file, clseis_error *error)
     return CLSEIS_OK;
 }
 
-static clseis_status read_curve(volume *file, size_t trace, const clseis_meaning *meaning,
-                                clseis_error *error)
+static clseis_status read_curve(volume *file, size_t trace, const clseis_meaning *meaning, clseis_error *error)
 {
     CLSEIS_TRY(clseis_source_read(file->source, trace, 1, file->headers, file->samples, error));
     for (size_t i = 0; i < file->layout.sample_count; i++) {
@@ -76,8 +72,8 @@ static clseis_status read_curve(volume *file, size_t trace, const clseis_meaning
         char where[600];
         snprintf(where, sizeof where, "%s, at %g s", clseis_source_trace_name(file->source, trace).text,
                  file->times_s[i]);
-        return clseis_meaning_refuse(meaning, CLSEIS_BAD_INPUT, where, file->samples[i],
-                                     ", or mark the trace dead", error);
+        return clseis_meaning_refuse(meaning, CLSEIS_BAD_INPUT, where, file->samples[i], ", or mark the trace dead",
+                                     error);
     }
     return CLSEIS_OK;
 }
@@ -85,21 +81,19 @@ static clseis_status read_curve(volume *file, size_t trace, const clseis_meaning
 static void describe(const volume *file, const clseis_meaning *meaning)
 {
     const clseis_field_request *request = file->request;
-    clseis_note(request->monitor, "%s: read as a volume of %s; %zu trace%s of %zu samples at %g ms",
-                request->picks.path,
-                meaning->is_eta               ? "eta"
-                : meaning->type == CLSEIS_RMS ? "RMS velocity"
-                                              : "interval velocity",
-                file->live_count, file->live_count == 1 ? "" : "s", file->layout.sample_count,
-                1000 * file->layout.dt_s);
+    clseis_note(
+        request->monitor, "%s: read as a volume of %s; %zu trace%s of %zu samples at %g ms", request->picks.path,
+        meaning->is_eta               ? "eta"
+        : meaning->type == CLSEIS_RMS ? "RMS velocity"
+                                      : "interval velocity",
+        file->live_count, file->live_count == 1 ? "" : "s", file->layout.sample_count, 1000 * file->layout.dt_s);
     /* Many programs write "metres" whatever the truth, so the header alone converts nothing. */
     const clseis_length_unit own = file->layout.unit, survey = request->places->unit;
-    if (!meaning->is_eta && (int)request->unit < 0 && own != CLSEIS_UNIT_UNSTATED &&
-        survey != CLSEIS_UNIT_UNSTATED && own != survey)
-        clseis_warn(
-            request->monitor,
-            "%s declares %s, unlike the survey, but is used as it is; to convert it, say --velocity-unit %s",
-            request->picks.path, own == CLSEIS_FEET ? "feet" : "metres", own == CLSEIS_FEET ? "ft/s" : "m/s");
+    if (!meaning->is_eta && (int)request->unit < 0 && own != CLSEIS_UNIT_UNSTATED && survey != CLSEIS_UNIT_UNSTATED &&
+        own != survey)
+        clseis_warn(request->monitor,
+                    "%s declares %s, unlike the survey, but is used as it is; to convert it, say --velocity-unit %s",
+                    request->picks.path, own == CLSEIS_FEET ? "feet" : "metres", own == CLSEIS_FEET ? "ft/s" : "m/s");
 }
 
 static clseis_status fill(volume *file, clseis_field *field, clseis_error *error)
@@ -110,8 +104,8 @@ static clseis_status fill(volume *file, clseis_field *field, clseis_error *error
     describe(file, &meaning);
     /* Before the locations, so that a file of seismic traces is refused for what it is. */
     CLSEIS_TRY(read_curve(file, file->live[0], &meaning, error));
-    const clseis_locations locations = { request->picks.path, clseis_picks_quantity(&request->picks),
-                                         file->live_count, file->places, false };
+    const clseis_locations locations = { request->picks.path, clseis_picks_quantity(&request->picks), file->live_count,
+                                         file->places, false };
     CLSEIS_TRY(clseis_blend_create(&locations, request->places, request->monitor, &field->blend, error));
 
     /* RMS velocity is not linear between coarse samples of interval velocity. */
@@ -122,15 +116,14 @@ static clseis_status fill(volume *file, clseis_field *field, clseis_error *error
         CLSEIS_TRY(read_curve(file, file->live[field->blend.used[i]], &meaning, error));
         clseis_field_set(field, i, &curve);
         if (i % 4096 == 4095)
-            CLSEIS_TRY(clseis_progress(request->monitor, stage,
-                                       0.5 + 0.5 * (double)i / (double)field->blend.used_count, error));
+            CLSEIS_TRY(clseis_progress(request->monitor, stage, 0.5 + 0.5 * (double)i / (double)field->blend.used_count,
+                                       error));
     }
     clseis_field_finish(field);
     return CLSEIS_OK;
 }
 
-clseis_status clseis_field_from_volume(const clseis_field_request *request, clseis_field *field,
-                                       clseis_error *error)
+clseis_status clseis_field_from_volume(const clseis_field_request *request, clseis_field *field, clseis_error *error)
 {
     volume file = { .request = request };
     clseis_error cause = { 0 };

@@ -35,9 +35,8 @@ clseis_status clseis_meaning_refuse(const clseis_meaning *meaning, clseis_status
                                     double value, const char *advice, clseis_error *error);
 
 /* Each fills a zeroed field, which must be released after a failure too. */
-clseis_status clseis_field_from_number(const clseis_field_request *request, double number,
-                                       clseis_field *field, clseis_error *error);
+clseis_status clseis_field_from_number(const clseis_field_request *request, double number, clseis_field *field,
+                                       clseis_error *error);
 clseis_status clseis_field_from_picks(const clseis_field_request *request, char *text, clseis_field *field,
                                       clseis_error *error);
-clseis_status clseis_field_from_volume(const clseis_field_request *request, clseis_field *field,
-                                       clseis_error *error);
+clseis_status clseis_field_from_volume(const clseis_field_request *request, clseis_field *field, clseis_error *error);

@@ -87,9 +87,8 @@ static void cut(cell *shape, const clseis_tree_node *site)
         if (from_past <= 0)
             kept[count++] = *from;
         if ((from_past <= 0) != (to_past <= 0))
-            kept[count++] =
-                (corner){ .at = from->at + from_past / (from_past - to_past) * (to->at - from->at),
-                          .beyond = from_past <= 0 ? site : from->beyond };
+            kept[count++] = (corner){ .at = from->at + from_past / (from_past - to_past) * (to->at - from->at),
+                                      .beyond = from_past <= 0 ? site : from->beyond };
     }
     memcpy(shape->corners, kept, count * sizeof *kept);
     shape->count = count;
@@ -143,8 +142,8 @@ size_t clseis_sites_share(const clseis_sites *sites, clseis_point at, clseis_sha
     if (distance <= 1e-6 * sites->spacing)
         return 1;
 
-    const double reach = sites->hull_count > 2 ? reach_in_spacings * (sites->spacing + distance)
-                                               : clseis_box_diagonal(sites->tree.box);
+    const double reach =
+        sites->hull_count > 2 ? reach_in_spacings * (sites->spacing + distance) : clseis_box_diagonal(sites->tree.box);
     shape.count = 4;
     shape.corners[0] = (corner){ .at = clseis_point_at(reach, reach) };
     for (size_t i = 1; i < shape.count; i++)

@@ -17,8 +17,7 @@ enum { CLSEIS_MAX_SHARES = 32 };
 typedef struct clseis_sites clseis_sites;
 
 /* `count` is at least 1 and fits 32 bits. Of sites that coincide, one is used. Reorders `points`. */
-clseis_status clseis_sites_create(clseis_point *points, size_t count, clseis_sites **sites,
-                                  clseis_error *error);
+clseis_status clseis_sites_create(clseis_point *points, size_t count, clseis_sites **sites, clseis_error *error);
 void clseis_sites_destroy(clseis_sites **sites);
 
 /* Fills up to CLSEIS_MAX_SHARES shares, whose weights sum to 1, and returns how many. */

@@ -83,7 +83,6 @@ static double gap_to(clseis_interval interval, double value)
 const clseis_tree_node *clseis_tree_nearest(const clseis_tree *tree, clseis_point point, double within)
 {
     search state = { point, within, NULL };
-    descend(&state, tree->nodes, tree->count, gap_to(tree->box.x, creal(point)),
-            gap_to(tree->box.y, cimag(point)));
+    descend(&state, tree->nodes, tree->count, gap_to(tree->box.x, creal(point)), gap_to(tree->box.y, cimag(point)));
     return state.nearest;
 }

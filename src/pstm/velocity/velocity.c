@@ -37,8 +37,7 @@ static void warn_of_other_unit(const clseis_field_request *request, const clseis
 {
     const clseis_length_unit survey = request->places->unit;
     const double max = rms->max / request->scale;
-    if ((int)request->unit < 0 &&
-        (survey == CLSEIS_METRES ? max > 8000 : survey == CLSEIS_FEET && max < 4500))
+    if ((int)request->unit < 0 && (survey == CLSEIS_METRES ? max > 8000 : survey == CLSEIS_FEET && max < 4500))
         clseis_warn(request->monitor,
                     "the survey is in %s, but velocities up to %.0f look like %s; if so, say --velocity-unit "
                     "%s, or correct the survey with --units",
@@ -108,8 +107,8 @@ double clseis_velocity_rms(const clseis_velocity *velocity, size_t place, double
     return clseis_field_value(&velocity->rms, place, time_s);
 }
 
-void clseis_velocity_knots(const clseis_velocity *velocity, size_t place, double start_s, double step_s,
-                           size_t count, clseis_knot *knots)
+void clseis_velocity_knots(const clseis_velocity *velocity, size_t place, double start_s, double step_s, size_t count,
+                           clseis_knot *knots)
 {
     const bool bends = velocity->rays == CLSEIS_CURVED;
     clseis_bending bending;

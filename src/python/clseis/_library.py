@@ -12,9 +12,7 @@ _FOLDER = Path(__file__).parent
 
 def _declarations() -> str:
     header = (_FOLDER / "clseis.h").read_text()
-    return re.sub(
-        r"#ifdef __cplusplus.*?#endif|^#[^\n]*|CLSEIS_API", "", header, flags=re.DOTALL | re.MULTILINE
-    )
+    return re.sub(r"#ifdef __cplusplus.*?#endif|^#[^\n]*|CLSEIS_API", "", header, flags=re.DOTALL | re.MULTILINE)
 
 
 ffi: Any = cffi.FFI()

@@ -33,9 +33,7 @@ class Migration(Result):
         return self["gathers"]
 
 
-def epsi(
-    data: Input, output: File | bool = True, *, progress: Progress | None = None, **options: Option
-) -> Demultiple:
+def epsi(data: Input, output: File | bool = True, *, progress: Progress | None = None, **options: Option) -> Demultiple:
     """Removes surface multiples. `clseis epsi --help` lists the options, and run() says how to pass them.
 
     The primaries stay in memory unless `output` names a file; multiples=True and wavelet=True keep those too.
@@ -53,9 +51,7 @@ def _on_grid(traces: Traces, has_classes: bool) -> Traces:
     return traces.reshape(*shape, -1) if has_classes else traces.reshape(*shape)
 
 
-def pstm(
-    data: Input, output: File | bool = True, *, progress: Progress | None = None, **options: Option
-) -> Migration:
+def pstm(data: Input, output: File | bool = True, *, progress: Progress | None = None, **options: Option) -> Migration:
     """Kirchhoff prestack time migration. `clseis pstm --help` lists the options, and run() says how to pass them.
 
     `velocity` is a number, a file, or picks as {"time": ..., "velocity": ...}. The image stays in memory unless

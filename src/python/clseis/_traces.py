@@ -104,9 +104,5 @@ def copy(struct: Any) -> Traces:
         return np.frombuffer(ffi.buffer(getattr(struct, name)[0:count]), dtype)
 
     samples = view("samples", struct.count * struct.sample_count, np.float32)
-    words = {
-        name: view(name, struct.count, _DTYPES[kind])
-        for name, kind in _WORDS.items()
-        if getattr(struct, name)
-    }
+    words = {name: view(name, struct.count, _DTYPES[kind]) for name, kind in _WORDS.items() if getattr(struct, name)}
     return Traces(samples.reshape(struct.count, -1).copy(), struct.dt_s, struct.start_s, **words)

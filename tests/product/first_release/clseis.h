@@ -59,8 +59,7 @@ CLSEIS_API void clseis_job_destroy(clseis_job **job);
 
 /* Sets an option by its flag without the dashes, as ("max-dip", "70"). Switches take "true" or "false".
  * The value is checked at once. "params" names a JSON file, such as a report, for the options left unset. */
-CLSEIS_API clseis_status clseis_job_set(clseis_job *job, const char *name, const char *value,
-                                        clseis_error *error);
+CLSEIS_API clseis_status clseis_job_set(clseis_job *job, const char *name, const char *value, clseis_error *error);
 
 /* Appends an input file; "-" is standard input. Several files are one survey. */
 CLSEIS_API clseis_status clseis_job_add_input(clseis_job *job, const char *path, clseis_error *error);
@@ -91,8 +90,7 @@ typedef struct clseis_traces {
 } clseis_traces;
 
 /* Gives the job its input from memory instead of files. The arrays are borrowed until the run ends. */
-CLSEIS_API clseis_status clseis_job_set_traces(clseis_job *job, const clseis_traces *traces,
-                                               clseis_error *error);
+CLSEIS_API clseis_status clseis_job_set_traces(clseis_job *job, const clseis_traces *traces, clseis_error *error);
 
 /* As the value of an option that names a trace file to write, keeps those traces in memory instead. */
 #define CLSEIS_IN_MEMORY ":memory:"
@@ -133,8 +131,7 @@ typedef struct clseis_cluster {
 } clseis_cluster;
 
 /* For "epsi" and "pstm". Every rank sets up the same job and runs it; rank 0 writes the output. */
-CLSEIS_API clseis_status clseis_job_set_cluster(clseis_job *job, const clseis_cluster *cluster,
-                                                clseis_error *error);
+CLSEIS_API clseis_status clseis_job_set_cluster(clseis_job *job, const clseis_cluster *cluster, clseis_error *error);
 
 #ifdef __cplusplus
 }
