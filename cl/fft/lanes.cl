@@ -9,21 +9,38 @@
 
 #define FFT_BIN_CAPACITY (FFT_CAPACITY / 2 + 1)
 
-/* bins[k] = sum of samples[t] exp(-2 pi i k t / length) over t < sample_count, for k < bin_count.
- * Overwrites `samples` up to the plan's length. */
-NOT_INLINE void fft_forward(global const fft_plan *plan, floatv *restrict samples, uint sample_count,
-                            complexv *restrict bins, uint bin_count)
+/* The complex transform of length / 2 points, in place: from their order to a scrambled spectrum. */
+INLINE void fft_scramble(global const fft_plan *plan, complexv *points)
 {
     const uint count = plan->length / 2, wide = plan->wide_pass_count, block = plan->passes[wide].span;
-    complexv *points = (complexv *)samples;
-    for (uint t = sample_count; t < 2 * count; t++)
-        samples[t] = 0;
-
     for (uint p = 0; p < wide; p++)
         scrambling_pass(points, count, &plan->passes[p], fft_twiddles(plan));
     for (uint first = 0; first < count; first += block)
         for (uint p = wide; p < plan->pass_count; p++)
             scrambling_pass(points + first, block, &plan->passes[p], fft_twiddles(plan));
+}
+
+/* The same transform, from scrambled points to a spectrum in order. */
+INLINE void fft_unscramble(global const fft_plan *plan, complexv *points)
+{
+    const uint count = plan->length / 2, wide = plan->wide_pass_count, block = plan->passes[wide].span;
+    for (uint first = 0; first < count; first += block)
+        for (uint p = plan->pass_count; p-- > wide;)
+            ordering_pass(points + first, block, &plan->passes[p], fft_twiddles(plan));
+    for (uint p = wide; p-- > 0;)
+        ordering_pass(points, count, &plan->passes[p], fft_twiddles(plan));
+}
+
+/* bins[k] = sum of samples[t] exp(-2 pi i k t / length) over t < sample_count, for k < bin_count.
+ * Overwrites `samples` up to the plan's length. */
+NOT_INLINE void fft_forward(global const fft_plan *plan, floatv *restrict samples, uint sample_count,
+                            complexv *restrict bins, uint bin_count)
+{
+    const uint count = plan->length / 2;
+    complexv *points = (complexv *)samples;
+    for (uint t = sample_count; t < 2 * count; t++)
+        samples[t] = 0;
+    fft_scramble(plan, points);
 
     global const fft_pair *pair = fft_pairs(plan);
     for (uint k = 0; k <= count / 2 && k < bin_count; k++, pair++) {
@@ -40,7 +57,7 @@ NOT_INLINE void fft_forward(global const fft_plan *plan, floatv *restrict sample
 NOT_INLINE void fft_inverse(global const fft_plan *plan, const complexv *restrict bins, uint bin_count,
                             floatv *restrict samples)
 {
-    const uint count = plan->length / 2, wide = plan->wide_pass_count, block = plan->passes[wide].span;
+    const uint count = plan->length / 2;
     const float scale = 1.0f / plan->length;
     const complexv zero = { 0, 0 };
     complexv *points = (complexv *)samples;
@@ -60,12 +77,7 @@ NOT_INLINE void fft_inverse(global const fft_plan *plan, const complexv *restric
         points[pair->point] = high;
         points[pair->partner] = low;
     }
-
-    for (uint first = 0; first < count; first += block)
-        for (uint p = plan->pass_count; p-- > wide;)
-            ordering_pass(points + first, block, &plan->passes[p], fft_twiddles(plan));
-    for (uint p = wide; p-- > 0;)
-        ordering_pass(points, count, &plan->passes[p], fft_twiddles(plan));
+    fft_unscramble(plan, points);
 }
 
 /* ---- In and out. `lanes` is the number of traces left, from 1: lanes beyond it load as zero and are not

@@ -123,11 +123,21 @@ static void multiply_matrices(clseis_worker *worker, const clseis_block *block, 
 static void convolve_gathers(clseis_worker *worker, clseis_block *block, clseis_buffer *out, const clseis_buffer *in,
                              clseis_side side)
 {
-    const clseis_cubes *cubes = worker->cubes;
-    CLSEIS_LAUNCH(worker->queue, worker->convolve, clseis_worker_groups(worker, cubes->sizes.bin_count), ARG_BUFFER(in),
-                  ARG_BUFFER(clseis_block_fetch(worker, block, CLSEIS_GATHERS)), ARG_BUFFER(out),
-                  ARG_UINT(clseis_block_traces(worker, block)), ARG_UINT(cubes->sizes.columns),
-                  ARG_UINT(cubes->setup.panel->stations), ARG_INT(side == CLSEIS_TIMES_P ? 1 : -1));
+    const clseis_buffer *gathers = clseis_block_fetch(worker, block, CLSEIS_GATHERS);
+    const size_t bins = worker->cubes->sizes.bin_count, columns = worker->cubes->sizes.columns;
+    const size_t traces = clseis_block_traces(worker, block), stations = worker->cubes->setup.panel->stations;
+    const int sign = side == CLSEIS_TIMES_P ? 1 : -1;
+    if (!worker->offset_plan) {
+        CLSEIS_LAUNCH(worker->queue, worker->convolve, clseis_worker_groups(worker, bins), ARG_BUFFER(in),
+                      ARG_BUFFER(gathers), ARG_BUFFER(out), ARG_UINT(traces), ARG_UINT(columns), ARG_UINT(stations),
+                      ARG_INT(sign));
+        return;
+    }
+    const size_t lane_groups = clseis_divide_up(bins, clseis_device_about(worker->device)->lanes);
+    const clseis_launch_shape shape = { .items = { lane_groups, block->rows }, .group = { 1, 1 } };
+    CLSEIS_LAUNCH(worker->queue, worker->convolve, shape, ARG_BUFFER(in), ARG_BUFFER(gathers), ARG_BUFFER(out),
+                  ARG_UINT(traces), ARG_UINT(columns), ARG_UINT(stations), ARG_INT(sign), ARG_UINT(bins),
+                  ARG_BUFFER(worker->offset_plan));
 }
 
 void clseis_cubes_multiply(clseis_cubes *cubes, clseis_cube out, clseis_cube in, clseis_side side)

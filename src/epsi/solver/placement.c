@@ -38,7 +38,8 @@ static size_t scratch_bytes(const request *job, const clseis_placement *placemen
     const clseis_fft_shape transform = clseis_placement_transform(sizes, placement);
     const size_t sweep = placement->tile ? clseis_fft_lanes_bytes(sizes->length)
                                          : transform.max_traces * sizes->sample_count * sizeof(float);
-    const size_t product = sizes->layered ? 0 : clseis_gemm_scratch_bytes();
+    const size_t convolution = placement->offset_length ? clseis_fft_lanes_bytes(placement->offset_length) : 0;
+    const size_t product = sizes->layered ? convolution : clseis_gemm_scratch_bytes();
     return clseis_fft_scratch_bytes(job->device, &transform) + sweep + product;
 }
 
@@ -91,6 +92,9 @@ clseis_status clseis_placement_plan(const clseis_device_facts *device, const cls
     const size_t tile = clseis_divide_up(tile_traces, device->lanes);
     const bool fuses = device->form == CLSEIS_FORM_CPU && clseis_fft_lanes_fit(device, sizes->length, tile + 1);
     *placement = (clseis_placement){ .tile = fuses ? tile : 0 };
+    const size_t offset_length = clseis_fft_length(3 * sizes->columns); /* floats: 1.5 rows of complex points */
+    if (sizes->layered && placement->tile && clseis_fft_lanes_fit(device, offset_length, 2))
+        placement->offset_length = offset_length;
     if (find_parts(&job, placement, 1, sizes->bin_count))
         return CLSEIS_OK;
 

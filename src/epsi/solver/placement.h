@@ -13,11 +13,12 @@ typedef struct clseis_cube_sizes {
 } clseis_cube_sizes;
 
 typedef struct clseis_placement {
-    size_t block_rows; /* the rows are cut into blocks of at most this many */
-    bool takes_turns;  /* the blocks live on the host, and pass through one set of buffers */
-    size_t chunk_bins; /* the operator is cut into chunks of at most this many frequencies */
-    bool streams;      /* the chunks live on the host, and pass through two buffers */
-    size_t tile;       /* lane groups to a work-item of the fused sweep; 0 if its transforms run on their own */
+    size_t block_rows;    /* the rows are cut into blocks of at most this many */
+    bool takes_turns;     /* the blocks live on the host, and pass through one set of buffers */
+    size_t chunk_bins;    /* the operator is cut into chunks of at most this many frequencies */
+    bool streams;         /* the chunks live on the host, and pass through two buffers */
+    size_t tile;          /* lane groups to a work-item of the fused sweep; 0 if its transforms run on their own */
+    size_t offset_length; /* of the transform that convolves a layered panel's rows; 0 if they are summed directly */
     size_t device_bytes, host_bytes;
 } clseis_placement;
 

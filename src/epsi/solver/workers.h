@@ -57,6 +57,7 @@ typedef struct clseis_worker {
     size_t group_size;
     clseis_kernel *blend, *measure, *sweep, *convolve, *gap_gradient, *gap_add;
     clseis_buffer *fft_plan, *traces; /* the first for a fused sweep, the second for the other */
+    clseis_buffer *offset_plan;       /* if the placement has an offset_length */
     clseis_buffer *filters, *products, *cells, *first_breaks;
     clseis_buffer *gap, *gap_runs, *gap_cells;
     float complex *gap_share; /* this worker's part of the gradient */
