@@ -8,13 +8,14 @@
 /* Float sums of a few hundred terms round to about 4e-7; three multiplications may double that. */
 static const double tolerance = 1e-6;
 
-/* The four-lane blocks are tiny, so that small matrices cross their edges. CLBlast comes last. */
+/* The four-lane blocks are tiny, so that small matrices cross their edges.
+ * CLBlast comes last, with a small tile: PoCL takes half a minute to build each product with its own. */
 static const variant variants[] = {
     { CLSEIS_FORM_CPU, "lanes=8" },
     { CLSEIS_FORM_CPU, "lanes=16" },
     { CLSEIS_FORM_CPU, "lanes=4,gemm.rows=4,gemm.vectors=3,gemm.depth=16,gemm.columns=12" },
     { CLSEIS_FORM_GPU, "gemm.library=0" },
-    { CLSEIS_FORM_GPU, "gemm.library=1" },
+    { CLSEIS_FORM_GPU, "gemm.library=1,clblast.tile=8" },
 };
 
 static bool is_in_band(const clseis_gemm_shape *shape, size_t centre, size_t column)

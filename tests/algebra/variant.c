@@ -9,11 +9,6 @@ clseis_queue *variant_queue(variant chosen)
     return test_queue(chosen.form);
 }
 
-bool is_interpreted(void)
-{
-    return getenv("CLSEIS_TEST_OCLGRIND");
-}
-
 float *random_floats(size_t count, uint64_t seed)
 {
     float *values = test_allocate(count, sizeof *values);

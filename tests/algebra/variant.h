@@ -11,9 +11,6 @@ typedef struct variant {
 /* A queue on the first device, which this opens. */
 clseis_queue *variant_queue(variant chosen);
 
-/* Oclgrind interprets kernels, far too slowly for large cases and for the libraries. */
-bool is_interpreted(void);
-
 float *random_floats(size_t count, uint64_t seed);
 
 /* Waits, and returns a copy of the buffer's first floats. */

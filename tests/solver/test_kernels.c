@@ -82,13 +82,25 @@ static void randomise_cubes(rig *r, uint64_t *seed)
     REQUIRE(clseis_cubes_restore(r->cubes, others, (float *)state, &error));
 }
 
-enum { VARIANTS = 4 };
+/* The last differs from the one before it only in its products. */
+static const struct {
+    trial_kind kind;
+    trial_device device;
+} variants[] = {
+    { TRIAL_STREAMER, { .form = CLSEIS_FORM_CPU } },
+    { TRIAL_LAYERED, { .form = CLSEIS_FORM_CPU } },
+    { TRIAL_LAYERED, { .form = CLSEIS_FORM_CPU, .unfused = true } },
+    { TRIAL_LAYERED, { .form = CLSEIS_FORM_GPU } },
+    { TRIAL_STREAMER, { .form = CLSEIS_FORM_GPU } },
+};
 
 static rig *rig_create(int variant)
 {
     rig *r = test_allocate(1, sizeof *r);
     uint64_t seed = 7;
-    r->panel = trial_model(variant % 2 ? TRIAL_LAYERED : TRIAL_STREAMER).panel;
+    r->panel = trial_model(variants[variant].kind).panel;
+    if (is_interpreted())
+        r->panel.row_count = 2;
     r->cells = r->panel.cells + r->panel.first_row * STATIONS;
     r->traces = r->panel.row_count * STATIONS;
     REQUIRE(clseis_band_create(LENGTH, BINS, &r->band, &error));
@@ -97,7 +109,7 @@ static rig *rig_create(int variant)
         r->f[k] = random_complex(&seed);
         r->g[k] = random_complex(&seed);
     }
-    clseis_task *task = trial_task(&(trial_device){ .form = variant / 2 ? CLSEIS_FORM_GPU : CLSEIS_FORM_CPU }, 1);
+    clseis_task *task = trial_task(&variants[variant].device, 1);
     const clseis_cubes_setup setup = { task, &r->panel, LENGTH, BINS, r->first_breaks, .shrinks = true };
     REQUIRE(clseis_cubes_create(&setup, &r->cubes, &error));
     randomise_cubes(r, &seed);
@@ -319,9 +331,10 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
+    const int all = (int)CLSEIS_COUNT_OF(variants);
     tcase_add_checked_fixture(tests, NULL, trial_release_tasks);
-    tcase_add_loop_test(tests, inner_products_blends_and_exports_equal_plain_loops, 0, VARIANTS);
-    tcase_add_loop_test(tests, products_equal_plain_loops_and_are_adjoint, 0, VARIANTS);
-    tcase_add_loop_test(tests, sweeps_equal_plain_loops_under_every_rule, 0, VARIANTS);
-    tcase_add_loop_test(tests, a_gap_step_moves_the_guessed_cells_of_data_and_operator_downhill, 0, VARIANTS);
+    tcase_add_loop_test(tests, inner_products_blends_and_exports_equal_plain_loops, 0, all - is_interpreted());
+    tcase_add_loop_test(tests, products_equal_plain_loops_and_are_adjoint, 0, all);
+    tcase_add_loop_test(tests, sweeps_equal_plain_loops_under_every_rule, 0, all - is_interpreted());
+    tcase_add_loop_test(tests, a_gap_step_moves_the_guessed_cells_of_data_and_operator_downhill, 0, all);
 }

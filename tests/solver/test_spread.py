@@ -36,7 +36,8 @@ def test_three_ranks_agree_with_one(clseis, streamer, method):
 
 def test_clblast_and_clfft_agree_with_the_vector_kernels(clseis, streamer):
     job = (streamer, "--iterations", 14)
-    assert segy.agreement_db(multiples(clseis, *job, "--kernels", "gpu"), multiples(clseis, *job)) > SAME_DB
+    libraries = ("--kernels", "gpu", "--tuning", "gemm.library=1,clblast.tile=8")  # a small tile builds sooner
+    assert segy.agreement_db(multiples(clseis, *job, *libraries), multiples(clseis, *job)) > SAME_DB
 
 
 def test_a_job_killed_within_a_panel_resumes_on_two_ranks(clseis, streamer):

@@ -46,6 +46,11 @@ clseis_queue *test_queue(clseis_form form)
     return item->queue;
 }
 
+bool is_interpreted(void)
+{
+    return getenv("CLSEIS_TEST_OCLGRIND");
+}
+
 void check_refusal(clseis_status actual, const clseis_error *error, clseis_status expected, const char *words)
 {
     ck_assert_msg(actual == expected, "status %d, not %d: %s", actual, expected, error->message);

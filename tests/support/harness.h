@@ -36,6 +36,9 @@ clseis_device *test_device(clseis_form form);
 /* A new queue on that device, until the test ends. */
 clseis_queue *test_queue(clseis_form form);
 
+/* Oclgrind interprets kernels, far too slowly for large cases and for the libraries. */
+bool is_interpreted(void);
+
 /* A seeded sequence, uniform in [-1, 1). */
 double test_random(uint64_t *state);
 
