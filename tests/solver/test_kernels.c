@@ -82,7 +82,7 @@ static void randomise_cubes(rig *r, uint64_t *seed)
     REQUIRE(clseis_cubes_restore(r->cubes, others, (float *)state, &error));
 }
 
-/* The last differs from the one before it only in its products. */
+/* Oclgrind takes the last only for a gap step, which has all the kernels that the one before it lacks. */
 static const struct {
     trial_kind kind;
     trial_device device;
@@ -334,7 +334,7 @@ void add_tests(TCase *tests)
     const int all = (int)CLSEIS_COUNT_OF(variants);
     tcase_add_checked_fixture(tests, NULL, trial_release_tasks);
     tcase_add_loop_test(tests, inner_products_blends_and_exports_equal_plain_loops, 0, all - is_interpreted());
-    tcase_add_loop_test(tests, products_equal_plain_loops_and_are_adjoint, 0, all);
+    tcase_add_loop_test(tests, products_equal_plain_loops_and_are_adjoint, 0, all - is_interpreted());
     tcase_add_loop_test(tests, sweeps_equal_plain_loops_under_every_rule, 0, all - is_interpreted());
     tcase_add_loop_test(tests, a_gap_step_moves_the_guessed_cells_of_data_and_operator_downhill, 0, all);
 }
