@@ -12,12 +12,12 @@ import segyio
 class Traces:
     samples: np.ndarray  # [trace][sample]
     dt: float  # seconds
-    headers: dict  # for each byte position, that word of all traces
+    headers: list
     text: str  # the text header; empty for SU
 
     def __getitem__(self, word):
         """A header word of all traces, unscaled, by its Seismic Unix name: traces["cdp"]."""
-        return np.array(self.headers[getattr(segyio.su, word)])
+        return np.array([header[getattr(segyio.su, word)] for header in self.headers])
 
     def scaled(self, word):
         """A coordinate word with its scalar applied."""
@@ -33,10 +33,9 @@ def read(path):
     is_su = Path(path).suffix == ".su"
     opener, endian = (segyio.su.open, sys.byteorder) if is_su else (segyio.open, "big")
     with opener(str(path), ignore_geometry=True, endian=endian) as file:
-        file.mmap()
-        headers = {int(word): file.attributes(int(word))[:].tolist() for word in segyio.TraceField.enums()}
+        headers = [file.header[i] for i in range(file.tracecount)]  # iterating reuses one object
         text = "" if is_su else bytes(file.text[0]).decode("latin-1")
-        return Traces(file.trace.raw[:], headers[segyio.su.dt][0] / 1e6, headers, text)
+        return Traces(file.trace.raw[:], headers[0][segyio.su.dt] / 1e6, headers, text)
 
 
 def write(path, samples, dt, **words):
