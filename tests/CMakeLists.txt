@@ -56,7 +56,8 @@ endforeach()
 set(environment
     CLSEIS_BUILD=${PROJECT_BINARY_DIR}
     XDG_CONFIG_HOME=${CMAKE_CURRENT_BINARY_DIR}/config # away from the user's tuning
-    ASAN_OPTIONS=new_delete_type_mismatch=0 # clFFT deletes through a base class without a virtual destructor
+    # clFFT deletes through a base class without a virtual destructor. A small quarantine saves page faults.
+    ASAN_OPTIONS=new_delete_type_mismatch=0:quarantine_size_mb=32
     LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp:print_suppressions=0)
 get_property(tests DIRECTORY PROPERTY TESTS)
 set_tests_properties(${tests} PROPERTIES TIMEOUT 600 ENVIRONMENT "${environment}")
