@@ -40,15 +40,17 @@ static double product_error(const clseis_gemm_shape *shape, const float complex 
 {
     const size_t n = shape->rows, size = n * n;
     misfit sums = { 0 };
-    for (size_t place = 0; place < size; place++) {
-        const size_t a = place % shape->batch * size, b = shape->batch * size + a, i = place / n, j = place % n;
-        double complex sum = 0;
-        for (size_t k = 0; k < n; k++)
-            sum +=
-                complex_noise_at(a + i * n + k) *
-                (shape->kind == CLSEIS_A_B ? complex_noise_at(b + k * n + j) : conj(complex_noise_at(b + j * n + k)));
-        compare(&sums, c[a + place], sum);
-    }
+    for (size_t i = 0; i < n; i++)
+        for (size_t j = 0; j < n; j++) {
+            const size_t place = i * n + j, a = place % shape->batch * size, b = shape->batch * size + a;
+            double complex sum = 0;
+            for (size_t k = 0; k < n; k++) {
+                const double complex factor =
+                    shape->kind == CLSEIS_A_B ? complex_noise_at(b + k * n + j) : conj(complex_noise_at(b + j * n + k));
+                sum += complex_noise_at(a + i * n + k) * factor;
+            }
+            compare(&sums, c[a + place], sum);
+        }
     return sqrt(sums.difference / sums.norm);
 }
 

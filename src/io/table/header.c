@@ -10,7 +10,7 @@ enum { SEARCHED_LINES = 30 };
 bool clseis_header_is_unit(const char *text)
 {
     static const char units[] = "in per s sec secs second seconds ms msec milliseconds m metres meters km ft feet";
-    for (const char *rest = text; rest; rest = clseis_text_after_first(text, units))
+    for (const char *rest = NULL; (rest = clseis_text_after_first(text, units));)
         text = rest;
     text += strspn(text, " _/)]-");
     return *text == 0 || *text == '(' || *text == '[';
