@@ -1,4 +1,4 @@
-/* The product over a layered earth, as `convolve` in spectra.cl defines it, by transforms along the offsets.
+/* The product over a layered earth, as convolve.cl defines it, by transforms along the offsets.
  *
  * A work-item takes one row of LANES bins. The order of the wavenumbers does not matter to a product, so they stay
  * scrambled. The plan holds at least 1.5 rows of complex points, which keeps what wraps around off the row. */

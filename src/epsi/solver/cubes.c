@@ -131,14 +131,16 @@ static void create_kernels(clseis_worker *worker)
     snprintf(defines, sizeof defines, "-DGROUP=%zu", worker->group_size);
     worker->blend = clseis_kernel_create(queue, "epsi/spectra.cl", "blend", defines);
     worker->measure = clseis_kernel_create(queue, "epsi/spectra.cl", "measure", defines);
-    worker->gap_gradient = clseis_kernel_create(queue, "epsi/spectra.cl", "gap_gradient", defines);
-    worker->gap_add = clseis_kernel_create(queue, "epsi/spectra.cl", "gap_add", defines);
+    if (sizes->gap_traces) {
+        worker->gap_gradient = clseis_kernel_create(queue, "epsi/gap.cl", "gap_gradient", defines);
+        worker->gap_add = clseis_kernel_create(queue, "epsi/gap.cl", "gap_add", defines);
+    }
     if (worker->placement.offset_length) {
         const clseis_fft_lanes lanes = clseis_fft_lanes_create(queue, worker->placement.offset_length);
         worker->offset_plan = lanes.plan;
         worker->convolve = clseis_kernel_create(queue, "epsi/convolve_cpu.cl", "convolve_lanes", lanes.defines);
-    } else {
-        worker->convolve = clseis_kernel_create(queue, "epsi/spectra.cl", "convolve", defines);
+    } else if (sizes->layered) {
+        worker->convolve = clseis_kernel_create(queue, "epsi/convolve.cl", "convolve", defines);
     }
 
     const clseis_fft_shape transform = clseis_placement_transform(sizes, &worker->placement);
