@@ -12,7 +12,7 @@ enum { SUMS_ACROSS_GPU_ITEM = 4, WIDER_THAN_ANY_MATRIX = 1 << 28 };
 
 typedef struct product_shape {
     int32_t rows, columns, depth;
-    int32_t a_adjoint, b_adjoint;
+    int32_t b_adjoint;
     int32_t half_band, diagonal;
     uint32_t a_first, b_first, c_first;
 } product_shape;
@@ -20,7 +20,7 @@ typedef struct product_shape {
 struct clseis_gemm {
     clseis_queue *queue;
     clseis_backend backend;
-    bool clblast_checked[CLSEIS_AH_B + 1];
+    bool clblast_checked[CLSEIS_A_BH + 1];
     clseis_kernel *kernel; /* ours, built on first use */
     size_t block_columns;  /* CPU form: most that an item owns */
     size_t group_side;     /* GPU form */
@@ -86,12 +86,11 @@ static clseis_launch_shape prepare_launch(clseis_gemm *gemm, const clseis_gemm_s
 
 static product_shape shape_for_kernel(const clseis_gemm_shape *shape)
 {
-    const bool banded = shape->half_band > 0 && shape->half_band < WIDER_THAN_ANY_MATRIX && shape->kind != CLSEIS_AH_B;
+    const bool banded = shape->half_band > 0 && shape->half_band < WIDER_THAN_ANY_MATRIX;
     return (product_shape){
         .rows = (int32_t)shape->rows,
         .columns = (int32_t)shape->columns,
         .depth = (int32_t)shape->depth,
-        .a_adjoint = shape->kind == CLSEIS_AH_B,
         .b_adjoint = shape->kind == CLSEIS_A_BH,
         .half_band = banded ? (int32_t)shape->half_band : WIDER_THAN_ANY_MATRIX,
         .diagonal = banded ? (int32_t)shape->diagonal : 0,

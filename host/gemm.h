@@ -12,7 +12,6 @@ typedef struct clseis_gemm clseis_gemm;
 typedef enum clseis_gemm_kind {
     CLSEIS_A_B,  /* C = A B;   A is rows x depth, B is depth x columns */
     CLSEIS_A_BH, /* C = A B^H; A is rows x depth, B is columns x depth */
-    CLSEIS_AH_B, /* C = A^H B; A is depth x rows, B is depth x columns */
 } clseis_gemm_kind;
 
 typedef struct clseis_gemm_shape {
@@ -20,7 +19,7 @@ typedef struct clseis_gemm_shape {
     size_t rows, columns, depth; /* any sizes from 1 */
     size_t batch;
     size_t a_first, b_first, c_first; /* the first matrix of each buffer that takes part */
-    /* A promise that lets our kernels skip work, for A B and A B^H with a square B; half_band 0 makes none.
+    /* A promise that lets our kernels skip work, for a square B; half_band 0 makes none.
      * B(i, j) is zero where |i - j| > half_band. Row i of A is zero, and row i of C is not wanted, in columns
      * farther than half_band from `diagonal` + i. Unwanted elements of C get some finite value. */
     size_t half_band, diagonal;

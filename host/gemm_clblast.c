@@ -23,14 +23,13 @@ void clseis_clblast_run(clseis_queue *queue, const clseis_gemm_shape *shape, con
         return;
     }
     const size_t rows = shape->rows, columns = shape->columns, depth = shape->depth;
-    const bool a_adjoint = shape->kind == CLSEIS_AH_B, b_adjoint = shape->kind == CLSEIS_A_BH;
+    const bool b_adjoint = shape->kind == CLSEIS_A_BH;
     const cl_float2 one = { { 1, 0 } }, zero = { { 0, 0 } };
     clseis_runtime_lock();
     // clang-format off
-    const CLBlastStatusCode code = CLBlastCgemmStridedBatched(CLBlastLayoutRowMajor,
-        a_adjoint ? CLBlastTransposeConjugate : CLBlastTransposeNo,
+    const CLBlastStatusCode code = CLBlastCgemmStridedBatched(CLBlastLayoutRowMajor, CLBlastTransposeNo,
         b_adjoint ? CLBlastTransposeConjugate : CLBlastTransposeNo, rows, columns, depth, one,
-        a->handle, shape->a_first * rows * depth, a_adjoint ? rows : depth, rows * depth,
+        a->handle, shape->a_first * rows * depth, depth, rows * depth,
         b->handle, shape->b_first * depth * columns, b_adjoint ? depth : columns, depth * columns, zero,
         c->handle, shape->c_first * rows * columns, columns, rows * columns,
         shape->batch, &queue->handle, NULL);
@@ -85,7 +84,7 @@ static bool is_trial_product(trial_matrix product, clseis_gemm_kind kind)
         for (int j = 0; j < TRIAL_SIDE; j++) {
             float complex sum = 0;
             for (int k = 0; k < TRIAL_SIDE; k++)
-                sum += trial_element(i, k, kind == CLSEIS_AH_B) * trial_element(k, j, kind == CLSEIS_A_BH);
+                sum += trial_element(i, k, false) * trial_element(k, j, kind == CLSEIS_A_BH);
             if (product[i][j] != sum)
                 return false;
         }

@@ -12,13 +12,12 @@
 
 #define STEP 4 /* of depth, in one turn of the inner loop */
 #define BLOCK_VECTORS (BLOCK_STRIPS * TILE_VECTORS)
-#define PANEL_ROWS (TILE_ROWS + LANES / 2)    /* room for whole groups from pack_adjoint */
 #define PANEL_PITCH (BLOCK_DEPTH / LANES + 2) /* these two are padded, so that rows fall in different cache sets */
 #define STRIP_PITCH ((BLOCK_DEPTH + 1) * TILE_VECTORS)
 
 typedef struct {
     floatv b[3][BLOCK_STRIPS][STRIP_PITCH];
-    floatv a[3][PANEL_ROWS][PANEL_PITCH];
+    floatv a[3][TILE_ROWS][PANEL_PITCH];
     floatv sums[3][TILE_ROWS][BLOCK_VECTORS];
 } workspace;
 
@@ -79,7 +78,7 @@ NOT_INLINE void multiply_strip(const float *restrict a, const floatv *restrict b
 INLINE global const float2 *row_needed_next(const product_block *block, int first_row, int tile)
 {
     const int row = first_row + tile % (2 * TILE_ROWS);
-    if (row < first_row + TILE_ROWS || block->a.adjoint)
+    if (row < first_row + TILE_ROWS)
         return block->c + (size_t)row * block->shape.columns + block->first_column;
     return block->a.values + (size_t)row * block->shape.depth + block->depth.first;
 }
@@ -117,7 +116,7 @@ NOT_INLINE void store_panel(const workspace *work, const product_block *block, i
 
 INLINE void multiply_block(workspace *work, const product_block *block, bool adding)
 {
-    const planes a_planes = { work->a[0][0], PANEL_ROWS * PANEL_PITCH, TILE_VECTORS, PANEL_PITCH };
+    const planes a_planes = { work->a[0][0], TILE_ROWS * PANEL_PITCH, TILE_VECTORS, PANEL_PITCH };
     const planes b_planes = { work->b[0][0], BLOCK_STRIPS * STRIP_PITCH, STRIP_PITCH, TILE_VECTORS };
     const int first = block->depth.first, depth = block->depth.end - first;
     pack(&b_planes, &block->b, first, depth, block->first_column, block->vectors);
@@ -144,7 +143,7 @@ kernel void multiply(product_shape shape, global const float2 *a, global const f
                                                               strips * (part + 1) / parts * TILE_VECTORS });
     product_block block = {
         .shape = shape,
-        .a = { a + (shape.a_first + matrix) * shape.rows * shape.depth, shape.rows, shape.depth, shape.a_adjoint },
+        .a = { a + (shape.a_first + matrix) * shape.rows * shape.depth, shape.rows, shape.depth, false },
         .b = { b + (shape.b_first + matrix) * shape.depth * shape.columns, shape.depth, shape.columns,
                shape.b_adjoint },
         .c = c + (shape.c_first + matrix) * shape.rows * shape.columns,

@@ -34,7 +34,7 @@ kernel void multiply(product_shape shape, global const float2 *a, global const f
     const span depth = overlap(band_of_rows(shape, first_row, SQUARE), band_of_columns(shape, first_column, SQUARE));
     float2 sums[EACH][EACH] = { 0 };
     for (int first_k = depth.first; first_k < depth.end; first_k += SLICE) {
-        load_slice(a_slice, a, first_row, shape.rows, first_k, shape.depth, !shape.a_adjoint, shape.a_adjoint);
+        load_slice(a_slice, a, first_row, shape.rows, first_k, shape.depth, true, false);
         load_slice(b_slice, b, first_column, shape.columns, first_k, shape.depth, shape.b_adjoint, shape.b_adjoint);
         barrier(CLK_LOCAL_MEM_FENCE);
         for (int k = 0; k < SLICE; k++)

@@ -2,7 +2,7 @@
 
 typedef struct {
     int rows, columns, depth;
-    int a_adjoint, b_adjoint;
+    int b_adjoint;
     int half_band, diagonal; /* a dense product has a band wider than any matrix */
     uint a_first, b_first, c_first;
 } product_shape;

@@ -42,7 +42,7 @@ static double complex plain_element(const clseis_gemm_shape *shape, const float 
     b += (shape->b_first + matrix) * depth * columns;
     double complex sum = 0;
     for (size_t k = 0; k < depth; k++)
-        sum += (shape->kind == CLSEIS_AH_B ? conj(a[k * rows + i]) : a[i * depth + k]) *
+        sum += (double complex)a[i * depth + k] *
                (shape->kind == CLSEIS_A_BH ? conj(b[j * depth + k]) : b[k * columns + j]);
     return sum;
 }
@@ -79,7 +79,7 @@ START_TEST(products_equal_a_plain_loop_at_awkward_sizes)
     clseis_queue *queue = variant_queue(variants[_i]);
     clseis_gemm *gemm = clseis_gemm_create(queue);
     for (size_t i = 0; i < (is_interpreted() ? 3 : CLSEIS_COUNT_OF(sizes)); i++)
-        for (clseis_gemm_kind kind = CLSEIS_A_B; kind <= CLSEIS_AH_B; kind++)
+        for (clseis_gemm_kind kind = CLSEIS_A_B; kind <= CLSEIS_A_BH; kind++)
             check_product(
                 queue, gemm,
                 (clseis_gemm_shape){ .kind = kind, .rows = sizes[i][0], .columns = sizes[i][1], .depth = sizes[i][2] });
